@@ -1,0 +1,5 @@
+import sys
+
+from farread.cli.main import main
+
+sys.exit(main())

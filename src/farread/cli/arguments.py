@@ -1,0 +1,91 @@
+"""The command line's grammar. Each option has the name of its verb's Python parameter."""
+
+import argparse
+from importlib import metadata
+from typing import NoReturn
+
+from farread.errors import InputError
+from farread.formats import FORMATS
+
+_MODEL = "a hub name, a model folder, a detector .onnx or 'builtin' (default: PP-OCRv6 small)"
+_READER = "a hub name, an .onnx or 'builtin' (default: the model folder's, else PP-OCRv6 small)"
+_RECIPE = "'default' or a TOML file of settings (default: the run's last)"
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see `{self.prog} --help`")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="farread", description="Teach a text detector to see far text, from unlabelled video."
+    )
+    parser.add_argument(
+        "--version", action="version", version=f"farread {metadata.version('farread')}"
+    )
+    verbs = parser.add_subparsers(dest="verb", required=True, metavar="COMMAND")
+
+    def verb(name: str, summary: str) -> argparse.ArgumentParser:
+        return verbs.add_parser(
+            name, help=summary, description=summary, argument_default=argparse.SUPPRESS
+        )
+
+    demo = verb("demo", "run the whole pipeline on rendered footage, with the built-in teacher")
+    demo.add_argument("--out", metavar="RUN", help="the run folder (default: farread-demo)")
+
+    for name, summary in (
+        ("learn", "label videos, train a student, test it and write a report"),
+        ("label", "only label videos"),
+    ):
+        start = verb(name, summary)
+        start.add_argument(
+            "videos",
+            nargs="+",
+            metavar="VIDEO",
+            help="a file, a folder of files or a folder of frames",
+        )
+        start.add_argument(
+            "--out",
+            required=True,
+            metavar="RUN",
+            help="the run folder; an existing run is resumed and added to",
+        )
+        start.add_argument("--teacher", help=_MODEL)
+        start.add_argument("--reader", help=_READER)
+        start.add_argument("--recipe", help=_RECIPE)
+        start.add_argument(
+            "--holdout",
+            nargs="+",
+            action="extend",
+            metavar="VIDEO",
+            help="videos to test on and never learn from (default: a share of the footage)",
+        )
+
+    train = verb("train", "train a student on a labelled run, test it and write a report")
+    train.add_argument("run", metavar="RUN")
+    train.add_argument("--recipe", help=_RECIPE)
+
+    detect = verb("detect", "find and read the text in videos or pictures")
+    detect.add_argument(
+        "inputs", nargs="+", metavar="INPUT", help="a picture, or a VIDEO as for learn"
+    )
+    detect.add_argument("--model", help=f"RUN/student, {_MODEL}")
+    detect.add_argument("--reader", help=_READER)
+    detect.add_argument(
+        "--scale",
+        type=float,
+        metavar="S",
+        help="resize by S for the detector; boxes stay in the input's pixels (default: 1)",
+    )
+    detect.add_argument(
+        "--min-score", type=float, metavar="P", help="drop boxes that score less (default: 0.5)"
+    )
+
+    export = verb("export", "write a run's labels for other tools")
+    export.add_argument("run", metavar="RUN")
+
+    for writer in (detect, export):
+        writer.add_argument("--out", required=True, metavar="DIR", help="gets one file an input")
+        writer.add_argument("--format", choices=FORMATS, help="(default: icdar)")
+    return parser

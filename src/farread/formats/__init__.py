@@ -1,0 +1,10 @@
+"""Label files, one module a format."""
+
+from farread.errors import InputError
+
+FORMATS = ("icdar",)
+
+
+def check_format(name: str) -> None:
+    if name not in FORMATS:
+        raise InputError(f"{name}: no such format; the formats are {', '.join(FORMATS)}")

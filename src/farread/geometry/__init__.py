@@ -1,0 +1,1 @@
+"""Quads and their arithmetic, in NumPy and OpenCV only."""

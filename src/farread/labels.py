@@ -1,0 +1,35 @@
+"""What labelling makes, and training and the exports take."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from farread.arrays import Quad, Quads
+
+
+@dataclass(frozen=True)
+class Label:
+    quad: Quad
+    track_id: int
+    text: str
+    source: Literal["detected", "points", "given"]
+    confidence: float
+
+
+@dataclass(frozen=True)
+class FrameLabels:
+    frame_index: int
+    labels: tuple[Label, ...]
+    ignored: Quads
+    """Where text may be, but we can't say."""
+    looked_at: bool
+    """Whether the teacher saw this frame. Only then is all text that it can find accounted for."""
+
+
+@dataclass(frozen=True)
+class Truth:
+    """All the text that one picture is taken to hold, in the picture's own pixels."""
+
+    recording: str
+    seconds: float
+    labels: tuple[Label, ...]
+    ignored: Quads

@@ -1,0 +1,1 @@
+"""Detectors and readers, and where they come from."""

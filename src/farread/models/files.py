@@ -1,0 +1,83 @@
+"""Reading one ONNX file, and checking that it is the kind of model that was asked for."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import numpy as np
+import onnx
+import yaml
+
+from farread.errors import InputError
+from farread.models.reader import ALPHABET_KEY, STRIP_HEIGHT_PX
+from farread.models.runtime import Network
+
+Role: TypeAlias = Literal["detector", "reader"]
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    path: Path
+    content: bytes
+    role: Role | None
+    """None for any other model, such as PP-OCR's text direction classifier."""
+    classes: int = 0
+
+    def as_role(self, role: Role) -> bytes:
+        """The model, complete in itself: a reader gets its alphabet written into it."""
+        if self.role != role:
+            other = f"a text {self.role}" if self.role else "some other model"
+            raise InputError(f"{self.path}: this is {other}, not a PP-OCR style {role}")
+        return self._with_alphabet() if role == "reader" else self.content
+
+    def _with_alphabet(self) -> bytes:
+        model = onnx.load_from_string(self.content)
+        metadata = {entry.key: entry.value for entry in model.metadata_props}
+        alphabet = metadata.get(ALPHABET_KEY) or _alphabet_in(self.path.with_name("inference.yml"))
+        if not alphabet:
+            raise InputError(
+                f"{self.path}: the reader has no alphabet, either in its '{ALPHABET_KEY}' "
+                "metadata or in an inference.yml beside it"
+            )
+        if (count := len(alphabet.splitlines())) != self.classes - 2:
+            raise InputError(
+                f"{self.path}: the reader knows {self.classes - 2} letters, "
+                f"but its alphabet lists {count}"
+            )
+        if ALPHABET_KEY in metadata:
+            return self.content
+        onnx.helper.set_model_props(model, metadata | {ALPHABET_KEY: alphabet})
+        return bytes(model.SerializeToString())
+
+
+def read_model_file(path: Path) -> ModelFile:
+    """Tell a model's role by what it makes of a blank picture, since names and shapes can lie."""
+    content = path.read_bytes()
+    try:
+        network = Network(content)
+    except Exception as error:  # ONNX Runtime's errors have no narrower base
+        raise InputError(f"{path}: not a whole ONNX model that ONNX Runtime can load") from error
+    stated_height = network.input_shape[2:3]
+    heights = stated_height if stated_height and isinstance(stated_height[0], int) else []
+    for height in heights or (64, STRIP_HEIGHT_PX):
+        try:
+            output = network(np.zeros((1, 3, int(height or 0), 96), np.float32))
+        except Exception:  # noqa: S112 (a picture that it can't take rules out a role)
+            continue
+        are_chances = output.size and output.min() >= -1e-3 and output.max() <= 1.001
+        if are_chances and output.shape == (1, 1, height, 96) and not heights:
+            return ModelFile(path, content, "detector")
+        if are_chances and output.ndim == 3:
+            return ModelFile(path, content, "reader", classes=output.shape[2])
+    return ModelFile(path, content, None)
+
+
+def _alphabet_in(path: Path) -> str:
+    if not path.is_file():
+        return ""
+    try:
+        # Every scalar stays a string, so the letters `~`, `=` and `0` come through as written.
+        config = yaml.load(path.read_bytes(), yaml.BaseLoader)  # noqa: S506
+        return "\n".join(config["PostProcess"]["character_dict"])
+    except (yaml.YAMLError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: no list of letters under PostProcess: character_dict") from error

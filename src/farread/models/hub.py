@@ -1,0 +1,30 @@
+"""Downloading a PP-OCR model from the Hugging Face hub."""
+
+from pathlib import Path
+
+import huggingface_hub
+
+from farread.errors import InputError
+
+DEFAULT_DETECTOR = "PaddlePaddle/PP-OCRv6_small_det_onnx"
+DEFAULT_READER = "PaddlePaddle/PP-OCRv6_small_rec_onnx"
+PINNED_REVISIONS = {
+    DEFAULT_DETECTOR: "28fe5895c24fd108c19eb3e8479f4ab385fbfc62",
+    DEFAULT_READER: "b8f84f0b80c529de40b4fbb3544b84fa7233a513",
+}
+
+
+def download(name: str) -> Path:
+    """Fetch `owner/name` or `owner/name@revision` into the hub's cache, and give its ONNX file."""
+    repository, _, revision = name.partition("@")
+    pinned = revision or PINNED_REVISIONS.get(repository)
+    huggingface_hub.utils.logging.set_verbosity_error()  # its retries would bury our one line
+    try:
+        huggingface_hub.hf_hub_download(repository, "inference.yml", revision=pinned)
+        return Path(huggingface_hub.hf_hub_download(repository, "inference.onnx", revision=pinned))
+    except Exception as error:  # the hub's own errors, its HTTP client's and the disk's
+        raise InputError(
+            f"{name}: no such path, and the Hugging Face hub did not give it "
+            f"({type(error).__name__}); name a folder that holds a detector and a reader as ONNX "
+            "files instead, or 'builtin'"
+        ) from error

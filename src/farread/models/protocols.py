@@ -1,0 +1,34 @@
+"""What the stages ask of a detector and a reader."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from farread.arrays import Image, Quad
+
+
+@dataclass(frozen=True)
+class Detection:
+    """Text found in a picture."""
+
+    quad: Quad
+    score: float
+    text: str = ""
+    """Empty until it is read, and where the reader saw nothing."""
+    text_score: float = 0.0
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: str
+    score: float
+
+
+class Detector(Protocol):
+    def detect(self, image: Image, min_score: float) -> list[Detection]:
+        """The text in a picture of any size, unread, in the picture's own pixels."""
+
+
+class Reader(Protocol):
+    def read(self, crops: Sequence[Image]) -> list[Reading]:
+        """One reading for each upright crop of a line of text."""

@@ -1,0 +1,27 @@
+"""Running an ONNX model."""
+
+import onnxruntime
+
+from farread.arrays import Floats
+
+
+class Network:
+    """A model with one input, on CUDA where ONNX Runtime was built for it."""
+
+    def __init__(self, model: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 4  # failures reach us as exceptions
+        # Two sessions take turns with OpenCV, and an idle one that spins takes a core from the rest.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        # A plan is kept for each input shape, and the reader's shapes seldom repeat.
+        options.enable_mem_pattern = False
+        wanted = ("CUDAExecutionProvider", "CPUExecutionProvider")
+        providers = [name for name in wanted if name in onnxruntime.get_available_providers()]
+        self._session = onnxruntime.InferenceSession(model, options, providers)
+        self._input = self._session.get_inputs()[0]
+        self.input_shape: list[int | str | None] = self._input.shape
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+
+    def __call__(self, batch: Floats) -> Floats:
+        output: Floats = self._session.run(None, {self._input.name: batch})[0]
+        return output

@@ -1,0 +1,62 @@
+"""The settings of a run. docs/recipes.md lists them."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from farread.errors import InputError
+
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class _Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Labelling(_Settings, frozen=True):
+    clip_seconds: Annotated[float, Meta(ge=0.5, le=120)] = 10
+    """The longest clip. A track reaches at most one clip beyond its seed's."""
+    detections_per_second: Annotated[float, Meta(ge=0.1, le=1000)] = 5
+    """How often the teacher looks. Tracks fill in the frames between."""
+    seed_height_px: Annotated[float, Meta(ge=4, le=1000)] = 12
+    """The least height of a legible sighting."""
+    seed_text_score: Share = 0.7
+    """How sure the reader must be of a legible sighting."""
+
+
+class Training(_Settings, frozen=True):
+    steps: Annotated[int, Meta(ge=1, le=10**7)] = 1200
+    """How many batches the student learns from."""
+    batch_size: Annotated[int, Meta(ge=1, le=1024)] = 8
+    """Pictures in a batch."""
+    learning_rate: Annotated[float, Meta(gt=0, le=1)] = 3e-4
+    """AdamW's peak rate, reached after a warm-up and lowered along a cosine."""
+    weight_decay: Share = 1e-4
+    """AdamW's weight decay."""
+    ema_decay: Share = 0.99
+    """How slowly the running average of the weights follows them."""
+    teacher_share: Share = 0.4
+    """How much of the teacher's weights is blended back in, against forgetting."""
+    max_crops: Annotated[int, Meta(ge=16, le=10**6)] = 4096
+    """The most training crops that are used, however long the footage."""
+    seed: Annotated[int, Meta(ge=0, le=2**32)] = 0
+    """Change it to train again with other random draws."""
+
+
+class Recipe(_Settings, frozen=True):
+    labelling: Labelling = Labelling()
+    training: Training = Training()
+
+
+def find_recipe(name: str) -> Recipe:
+    """`default`, or the path of a TOML file with the settings that differ from it."""
+    if name == "default":
+        return Recipe()
+    if not Path(name).is_file():
+        raise InputError(f"{name}: no such recipe; name a TOML file, or 'default'")
+    try:
+        return msgspec.toml.decode(Path(name).read_text("utf-8-sig"), type=Recipe)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{name}: not a valid recipe: {error}") from error

@@ -1,0 +1,1 @@
+"""Synthetic words and footage with exact truth, for the demo and the built-in teacher."""

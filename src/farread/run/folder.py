@@ -1,0 +1,57 @@
+"""A run folder: `run.json`, the artifacts, the student and the report."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+import filelock
+
+from farread.documents import read_document, write_document
+from farread.errors import InputError
+from farread.run.job import Job
+from farread.run.store import Store
+
+
+class RunFolder:
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path)
+        self.student = self.path / "student"
+        self.report = self.path / "report.html"
+        self._job_file = self.path / "run.json"
+        self._artifacts = self.path / "artifacts"
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self._artifacts)
+
+    @property
+    def exists(self) -> bool:
+        return self._job_file.is_file()
+
+    def read_job(self) -> Job:
+        if not self.exists:
+            raise InputError(f"{self.path}: not a run folder, since it has no run.json")
+        return read_document(self._job_file, Job)
+
+    def write_job(self, job: Job) -> None:
+        write_document(self._job_file, job)
+
+    def check_usable(self) -> None:
+        """Refuse to start a run where it would replace something of the user's."""
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path}: a file is there, so it can't be the run folder")
+        for path in () if self.exists else (self.student, self.report):
+            if path.exists():
+                raise InputError(f"{path}: not from a farread run, and a run would replace it")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self._artifacts.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = filelock.FileLock(self._artifacts / "lock").acquire(blocking=False)
+        except filelock.Timeout as error:
+            raise InputError(f"{self.path}: another farread is working in this folder") from error
+        with lock:
+            yield

@@ -1,0 +1,104 @@
+"""Turning what the user names into a job, on top of what the run already has."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from farread.errors import InputError
+from farread.models.pair import ModelPair, find_pair, find_reader
+from farread.progress import progress_bar
+from farread.recipe import Recipe
+from farread.run.folder import RunFolder
+from farread.run.job import Input, Job, model_key
+from farread.run.store import digest
+from farread.run.student import card_of
+from farread.video.decode import check_decodes
+from farread.video.sources import Source, find_sources
+
+
+@dataclass(frozen=True)
+class Footage:
+    inputs: tuple[Input, ...]
+    sources: dict[str, Source]
+    """By the digest of their content."""
+
+
+def open_footage(videos: Sequence[Path], holdout: Sequence[Path]) -> list[tuple[Source, bool]]:
+    """Each recording and whether it is held out. All must open before time is spent on any."""
+    named = [(source, False) for source in find_sources(videos)]
+    named += [(source, True) for source in (find_sources(holdout) if holdout else ())]
+    for source, _ in named:
+        if source.pictures and not source.is_folder:
+            raise InputError(f"{source.path}: a picture, not a video; name a folder of frames")
+        check_decodes(source)
+    return named
+
+
+def survey(named: Sequence[tuple[Source, bool]], progress: bool) -> Footage:
+    """Read each recording through, to know it by its content."""
+    inputs, sources = [], {}
+    with progress_bar("Checking", len(named), progress) as advance_to:
+        for source, held_out in named:
+            sources[recording := source.digest()] = source
+            inputs.append(Input(str(source.path), source.is_folder, recording, held_out))
+            advance_to(len(inputs))
+    return Footage(tuple(inputs), sources)
+
+
+def choose_teacher(run: RunFolder, teacher: str | None, reader: str | None) -> ModelPair:
+    """What is not named stays as the run has it."""
+    if teacher is not None or not run.exists:
+        return find_pair(teacher, reader)
+    job = run.read_job()
+    own = ModelPair(*(run.store.read(model_key(name)) for name in (job.detector, job.reader)))
+    return own if reader is None else replace(own, reader=find_reader(reader))
+
+
+def update_job(run: RunFolder, footage: Footage, teacher: ModelPair, recipe: Recipe | None) -> Job:
+    """Add footage to the run's job, or start one. The run keeps a copy of its teacher."""
+    old = run.read_job() if run.exists else Job((), Recipe(), "", "")
+    # Earlier entries give way to the same path with new content, or the same content moved.
+    kept = [e for e in old.inputs if e.recording not in footage.sources or Path(e.path).exists()]
+    inputs = {entry.path: entry for entry in (*kept, *footage.inputs)}
+    card = card_of(teacher)
+    trained_on = tuple(sorted({*old.trained_on, *(card.trained_on if card else ())}))
+    learnt = {stretch.recording for stretch in trained_on}
+    held_out = {entry.recording: entry.path for entry in inputs.values() if entry.held_out}
+    if spent := sorted(held_out.keys() & learnt):
+        raise InputError(f"{held_out[spent[0]]}: already trained on, so it can't be held out")
+    if all(entry.recording in held_out for entry in inputs.values()):
+        raise InputError(
+            f"{footage.inputs[0].path}: every video is held out, leaving none to learn from"
+        )
+    job = Job(
+        tuple(inputs.values()),
+        recipe or old.recipe,
+        digest(teacher.detector),
+        digest(teacher.reader),
+        trained_on,
+    )
+    for name, model in ((job.detector, teacher.detector), (job.reader, teacher.reader)):
+        if not run.store.has(model_key(name)):
+            run.store.write(model_key(name), model)
+    run.write_job(job)
+    return job
+
+
+class SourceFinder:
+    """Finds a job's recordings where they were last seen, and only if they are unchanged."""
+
+    def __init__(self, job: Job, known: dict[str, Source]) -> None:
+        self._job, self._known = job, dict(known)
+
+    def __call__(self, recording: str) -> Source:
+        if recording not in self._known:
+            paths = [Path(entry.path) for entry in self._job.inputs if entry.recording == recording]
+            sources = (source for path in paths if path.exists() for source in find_sources([path]))
+            source = next((source for source in sources if source.digest() == recording), None)
+            if source is None:
+                raise InputError(
+                    f"{paths[0]}: this run needs its frames, but it has moved or changed; "
+                    "name its new place to `farread label` or `farread learn`"
+                )
+            self._known[recording] = source
+        return self._known[recording]

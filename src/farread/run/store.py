@@ -1,0 +1,55 @@
+"""Keeping artifacts under their keys, in a folder."""
+
+import hashlib
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+from farread.atomic import write_whole
+from farread.errors import InputError
+
+T = TypeVar("T")
+
+
+def _pack(array: np.ndarray) -> tuple[tuple[int, ...], bytes]:
+    """Every stored array is float32."""
+    return array.shape, array.astype("<f4").tobytes()
+
+
+def _unpack(_kind: type, packed: Any) -> np.ndarray:
+    shape, content = packed
+    return np.frombuffer(content, "<f4").reshape(shape).copy()
+
+
+def encode(value: object) -> bytes:
+    return msgspec.msgpack.encode(value, enc_hook=_pack, order="deterministic")
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def has(self, key: str) -> bool:
+        return (self._folder / key).is_file()
+
+    def read(self, key: str) -> bytes:
+        return (self._folder / key).read_bytes()
+
+    def write(self, key: str, content: bytes) -> None:
+        write_whole(self._folder / key, content)
+
+    def delete(self, key: str) -> None:
+        (self._folder / key).unlink(missing_ok=True)
+
+    def load(self, key: str, kind: type[T]) -> T:
+        try:
+            return msgspec.msgpack.decode(self.read(key), type=kind, dec_hook=_unpack)
+        except msgspec.DecodeError as error:
+            path = self._folder / key
+            raise InputError(f"{path}: the file is damaged; delete it and run again") from error

@@ -1,0 +1,126 @@
+"""Doing one task: load its inputs, call its stage, store the result."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+from typing import assert_never
+
+import numpy as np
+
+from farread.detection import Look, detect_clip
+from farread.evaluation.proof import Proof, prove
+from farread.fusion import fuse_clip
+from farread.labels import FrameLabels
+from farread.models.detector import OnnxDetector
+from farread.models.pair import ModelPair
+from farread.models.spotter import Spotter
+from farread.run import tasks
+from farread.run.job import model_key
+from farread.run.store import Store, encode
+from farread.sampling.crops import Crop, cut_crops
+from farread.sampling.scenes import Scene, build_scenes
+from farread.tracking.joining import JoinedClip, join_tracks
+from farread.tracking.points import TemplateTracker
+from farread.tracking.tracks import Track, track_clip
+from farread.training.student import Trained, train_detector
+from farread.video.frames import Frames
+from farread.video.index import Index, build_index
+from farread.video.sources import Source
+
+
+class Worker:
+    """Keeps the models and the frames of its last task, which the next one usually needs too."""
+
+    def __init__(self, store: Store, find_source: Callable[[str], Source]) -> None:
+        self._store, self._find_source = store, find_source
+        self._frames = lru_cache(1)(self._open_frames)
+        self._teacher = lru_cache(1)(self._load_teacher)
+        self._joined = lru_cache(1)(partial(store.load, kind=list[JoinedClip]))
+
+    def do(self, task: tasks.Task, on_progress: Callable[[float], None]) -> None:
+        """`on_progress` gets the share that is done, from the tasks that take long."""
+        self._store.write(task.key, encode(self._result(task, on_progress)))
+        if isinstance(task, tasks.TrainTask):
+            self._store.delete(task.checkpoint_key)
+
+    def _result(self, task: tasks.Task, on_progress: Callable[[float], None]) -> object:
+        load = self._store.load
+        match task:
+            case tasks.IndexTask(recording):
+                return build_index(self._find_source(recording))
+            case tasks.DetectTask(recording, clip, detector, reader, settings):
+                teacher = self._teacher(detector, reader)
+                return detect_clip(self._frames(recording), clip, teacher, settings, on_progress)
+            case tasks.TrackTask(detect):
+                frames, looks = self._frames(detect.recording), load(detect.key, list[Look])
+                return track_clip(frames, detect.clip, looks, TemplateTracker(), detect.settings)
+            case tasks.JoinTask(tracks):
+                clips = [track.detect.clip for track in tracks]
+                return join_tracks(clips, (load(track.key, list[Track]) for track in tracks))
+            case tasks.FuseTask():
+                return self._fuse(task)
+            case tasks.CropTask(fuse, size, count):
+                frames, labels = (
+                    self._frames(fuse.detect.recording),
+                    load(fuse.key, list[FrameLabels]),
+                )
+                return cut_crops(
+                    frames, labels, size, count, np.random.default_rng(list(task.key.encode()))
+                )
+            case tasks.TrainTask():
+                return self._train(task, on_progress)
+            case tasks.ProveTask():
+                return self._prove(task)
+            case _:
+                assert_never(task)
+
+    def _fuse(self, task: tasks.FuseTask) -> list[FrameLabels]:
+        joined = self._joined(task.join_key)
+        tracks = [
+            pair
+            for number, near in task.nearby
+            for pair in zip(
+                joined[number].identities, self._store.load(near.key, list[Track]), strict=True
+            )
+        ]
+        return fuse_clip(task.detect.clip, self._store.load(task.detect.key, list[Look]), tracks)
+
+    def _train(self, task: tasks.TrainTask, on_progress: Callable[[float], None]) -> Trained:
+        store, key = self._store, task.checkpoint_key
+        return train_detector(
+            store.read(model_key(task.detector)),
+            [scene for scenes in task.training for scene in load_scenes(store, scenes)],
+            load_held_out(store, task.tuning),
+            task.settings,
+            checkpoint=store.read(key) if store.has(key) else None,
+            save=partial(store.write, key),
+            on_step=lambda step: on_progress(step / task.settings.steps),
+        )
+
+    def _prove(self, task: tasks.ProveTask) -> Proof:
+        teacher = OnnxDetector(self._store.read(model_key(task.train.detector)))
+        student = OnnxDetector(self._store.load(task.train.key, Trained).detector)
+        return prove(teacher, student, load_held_out(self._store, task.proof))
+
+    def _open_frames(self, recording: str) -> Frames:
+        index = self._store.load(tasks.IndexTask(recording).key, Index)
+        return Frames(self._find_source(recording), index)
+
+    def _load_teacher(self, detector: str, reader: str) -> Spotter:
+        return ModelPair(
+            *(self._store.read(model_key(name)) for name in (detector, reader))
+        ).spotter()
+
+
+def load_scenes(store: Store, scenes: tasks.SceneSet) -> list[Scene]:
+    fuse = scenes.crop.fuse
+    index = store.load(tasks.IndexTask(fuse.detect.recording).key, Index)
+    crops, labels = store.load(scenes.crop.key, list[Crop]), store.load(fuse.key, list[FrameLabels])
+    return build_scenes(fuse.detect.recording, index.frames_per_second, crops, labels)
+
+
+def load_held_out(store: Store, sets: Iterable[tasks.SceneSet]) -> list[Scene]:
+    return [
+        scene.for_scoring(scenes.excused_track_ids)
+        for scenes in sets
+        for scene in load_scenes(store, scenes)
+    ]

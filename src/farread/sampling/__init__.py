@@ -1,0 +1,1 @@
+"""The crops that stand in for the video once it is labelled."""

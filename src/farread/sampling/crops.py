@@ -1,0 +1,81 @@
+"""Cutting the crops that training, tuning and the proof use, so that none of them needs the video."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from farread.arrays import Image, Quads
+from farread.geometry.quads import is_far, stack
+from farread.labels import FrameLabels
+from farread.video.frames import Frames
+
+TRAINING_SIZE = (384, 256)
+"""Enough around a near word to shrink it to a far one."""
+
+HELD_OUT_SIZE = (960, 544)
+"""Wide enough to count false alarms, and no dearer in 4K than in 720p."""
+
+BLANK_SHARE = 0.2
+"""Of the crops, about this many are cut anywhere, to show what is not text."""
+
+
+@dataclass(frozen=True)
+class Crop:
+    """Pixels only. Its labels are looked up when it is used, so they can change without a decode."""
+
+    frame_index: int
+    left: int
+    top: int
+    size: tuple[int, int]
+    png: bytes = field(repr=False)
+
+    def image(self) -> Image:
+        return np.asarray(cv2.imdecode(np.frombuffer(self.png, np.uint8), cv2.IMREAD_COLOR))
+
+
+def cut_crops(
+    frames: Frames,
+    labelled: Sequence[FrameLabels],
+    size: tuple[int, int],
+    count: int,
+    rng: np.random.Generator,
+) -> list[Crop]:
+    """At most `count` crops of a clip, which between them show as many of its labels as they can."""
+    looked_at = [frame for frame in labelled if frame.looked_at]
+    _, first = next(frames.forward([looked_at[0].frame_index]))
+    frame_size = np.array(first.shape[1::-1])
+    window = np.minimum(size, frame_size)
+    places: dict[tuple[int, int, int], float] = {}
+    for frame in looked_at:
+        quads = stack(label.quad for label in frame.labels)
+        for (left, top), weight in _windows(quads, window, frame_size - window, rng):
+            places[frame.frame_index, int(left), int(top)] = weight
+    weights = np.array(list(places.values()))
+    picks = rng.choice(len(places), min(count, len(places)), False, weights / weights.sum())
+    listed = list(places)
+    chosen = sorted(listed[pick] for pick in picks)
+    width, height = window.tolist()
+    images = frames.forward([frame_index for frame_index, _, _ in chosen])
+    crops = []
+    for (frame_index, image), (_, left, top) in zip(images, chosen, strict=True):
+        _, png = cv2.imencode(".png", image[top : top + height, left : left + width])
+        crops.append(Crop(frame_index, left, top, (width, height), png.tobytes()))
+    return crops
+
+
+def _windows(
+    quads: Quads, size: np.ndarray, last_corner: np.ndarray, rng: np.random.Generator
+) -> Iterator[tuple[np.ndarray, float]]:
+    """Top left corners of windows that together show every quad, each with its worth."""
+    yield rng.integers(last_corner + 1), BLANK_SHARE * 4
+    left = quads[rng.permutation(len(quads))]
+    while len(left):
+        tries = np.clip(left[0].mean(0) - size * rng.uniform(0.25, 0.75, (8, 2)), 0, last_corner)
+        corners = tries.astype(int)[:, None, None]
+        shown = ((left >= corners) & (left <= corners + size)).all((2, 3))
+        best = shown.sum(1).argmax()
+        shown[best, 0] = True  # even if it is larger than any window
+        yield corners[best, 0, 0], 1 + 3 * sum(map(is_far, left[shown[best]]))
+        left = left[~shown[best]]

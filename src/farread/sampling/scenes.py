@@ -1,0 +1,45 @@
+"""A crop together with its labels: what the student learns from, and is tested on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from farread.geometry.quads import is_inside, stack, touches
+from farread.labels import FrameLabels, Truth
+from farread.sampling.crops import Crop
+
+
+@dataclass(frozen=True)
+class Scene(Truth):
+    crop: Crop
+
+    def for_scoring(self, excused_track_ids: frozenset[int]) -> "Scene":
+        """Labels that the crop cuts, and those of the given tracks, become ignore regions."""
+        kept, excused = [], list(self.ignored)
+        for label in self.labels:
+            if is_inside(label.quad, *self.crop.size) and label.track_id not in excused_track_ids:
+                kept.append(label)
+            else:
+                excused.append(label.quad)
+        return replace(self, labels=tuple(kept), ignored=stack(excused))
+
+
+def build_scenes(
+    recording: str, frames_per_second: float, crops: Sequence[Crop], labelled: Sequence[FrameLabels]
+) -> list[Scene]:
+    by_index = {frame.frame_index: frame for frame in labelled}
+    scenes = []
+    for crop in crops:
+        frame, corner = by_index[crop.frame_index], np.array([crop.left, crop.top], np.float32)
+        labels = (replace(label, quad=label.quad - corner) for label in frame.labels)
+        scenes.append(
+            Scene(
+                recording,
+                crop.frame_index / frames_per_second,
+                tuple(label for label in labels if touches(label.quad, *crop.size)),
+                stack(quad for quad in frame.ignored - corner if touches(quad, *crop.size)),
+                crop,
+            )
+        )
+    return scenes

@@ -1,0 +1,1 @@
+"""From clear sightings to tracks that reach back to far text."""

@@ -1,0 +1,122 @@
+"""Joining the tracks of one piece of text, within clips and across their edges."""
+
+import bisect
+import difflib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import networkx
+import numpy as np
+
+from farread.geometry.quads import ious, is_far, stack
+from farread.tracking.seeds import Sighting, letters
+from farread.tracking.tracks import SAME_BOX_IOU, Track
+from farread.video.clips import Clip
+
+AGREEMENT = 0.7
+"""Readings whose letters are this alike back each other up."""
+
+SURE_TEXT_SCORE = 0.95
+SURE_LETTERS = 4
+"""A reading this sure and this long needs no second one."""
+
+_TrackKey = tuple[int, int]
+"""The number of a track's clip, and its place among that clip's tracks."""
+
+
+@dataclass(frozen=True)
+class Identity:
+    track_id: int
+    """From 1, and the same for one piece of text through the whole recording."""
+    text: str
+    """Empty unless the reader confirmed it. Then the track makes ignore regions, not labels."""
+
+
+@dataclass(frozen=True)
+class JoinedClip:
+    identities: tuple[Identity, ...]
+    """One for each track that was seeded in the clip."""
+    track_ids: frozenset[int]
+    """The confirmed text that shows in the clip's frames, wherever it was seeded."""
+    far_track_ids: frozenset[int]
+    """Those of them that are far there at some time."""
+
+
+def join_tracks(
+    clips: Sequence[Clip], tracks_of_clips: Iterable[Sequence[Track]]
+) -> list[JoinedClip]:
+    """Takes one clip's tracks at a time, and holds the trails of three clips at most."""
+    same: networkx.Graph[_TrackKey] = networkx.Graph()
+    readings: dict[_TrackKey, tuple[Sighting, ...]] = {}
+    shows: dict[_TrackKey, set[tuple[int, bool]]] = {}
+    recent: dict[_TrackKey, Track] = {}
+    starts, counts = [clip.start for clip in clips], []
+    for number, tracks in enumerate(tracks_of_clips):
+        new = {(number, place): track for place, track in enumerate(tracks)}
+        recent = {key: track for key, track in recent.items() if key[0] >= number - 2} | new
+        same.add_nodes_from(new)
+        same.add_edges_from(_duplicates(new, recent, clips[number].reach))
+        for key, track in new.items():
+            readings[key] = track.readings
+            shows[key] = _where_it_shows(track, starts)
+        counts.append(len(tracks))
+
+    identities: dict[_TrackKey, Identity] = {}
+    shown: defaultdict[tuple[int, bool], set[int]] = defaultdict(set)
+    for track_id, group in enumerate(sorted(map(sorted, networkx.connected_components(same))), 1):
+        text = vote({s.frame_index: s for key in group for s in readings[key]}.values())
+        for key in group:
+            identities[key] = Identity(track_id, text)
+            for place in shows[key] if text else ():
+                shown[place].add(track_id)
+    return [
+        JoinedClip(
+            tuple(identities[number, place] for place in range(count)),
+            frozenset(shown[number, False] | shown[number, True]),
+            frozenset(shown[number, True]),
+        )
+        for number, count in enumerate(counts)
+    ]
+
+
+def vote(readings: Iterable[Sighting]) -> str:
+    """The transcript that the clear frames favour, or nothing if no other reading backs it."""
+    ballots = sorted(readings, key=lambda sighting: -sighting.clarity)
+    weights: defaultdict[str, float] = defaultdict(float)
+    for sighting in ballots:
+        weights[letters(sighting.detection.text)] += sighting.clarity
+    if not weights:
+        return ""
+    winner = max(weights, key=weights.__getitem__)
+    best = next(s.detection for s in ballots if letters(s.detection.text) == winner)
+    likeness = [
+        difflib.SequenceMatcher(None, winner, letters(s.detection.text)).ratio() for s in ballots
+    ]
+    is_sure = best.text_score >= SURE_TEXT_SCORE and len(winner) >= SURE_LETTERS
+    return best.text if is_sure or sum(share >= AGREEMENT for share in likeness) >= 2 else ""
+
+
+def _duplicates(
+    new: dict[_TrackKey, Track], recent: dict[_TrackKey, Track], frames: range
+) -> Iterator[tuple[_TrackKey, _TrackKey]]:
+    """The pairs that have the same box in most of the frames that show both."""
+    agreed: Counter[tuple[_TrackKey, _TrackKey]] = Counter()
+    seen_in = defaultdict(set)
+    for frame_index in frames:
+        keys = [key for key, track in recent.items() if track.trail.confidence_at(frame_index)]
+        quads = stack(recent[key].trail.quad_at(frame_index) for key in keys)
+        for key in keys:
+            seen_in[key].add(frame_index)
+        pairs = np.argwhere(np.tril(ious(quads, quads) >= SAME_BOX_IOU, -1))
+        agreed.update((keys[i], keys[j]) for i, j in pairs if keys[i] in new)
+    for (a, b), count in agreed.items():
+        if count > 0.7 * len(seen_in[a] & seen_in[b]):
+            yield a, b
+
+
+def _where_it_shows(track: Track, clip_starts: list[int]) -> set[tuple[int, bool]]:
+    """Pairs of a clip's number and whether the text is far there. Fixed text shows nowhere."""
+    trail = track.trail
+    seen = filter(trail.confidence_at, trail.frames if track.moves else ())
+    return {(bisect.bisect(clip_starts, index) - 1, is_far(trail.quad_at(index))) for index in seen}

@@ -1,0 +1,73 @@
+"""From a clip's sightings to its tracks."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from farread.detection import Look
+from farread.geometry.quads import areas, height_px, ious, overlaps, stack
+from farread.recipe import Labelling
+from farread.tracking.protocols import PointTracker, Seed, Trail
+from farread.tracking.seeds import Sighting, choose_seeds, confident_sightings
+from farread.video.clips import Clip
+from farread.video.frames import Frames
+
+PASSES = (True, True, True, False, False)
+"""Whether each pass takes its seeds from the legible or the illegible sightings still untracked.
+
+What the reader can't confirm may be text all the same. Its trail shows where not to teach "blank".
+"""
+
+SAME_BOX_IOU = 0.5
+
+MIN_TRAVEL_HEIGHTS = 1.0
+MIN_ZOOM = 1.2
+"""Text that travels and grows less than this is taken for a time stamp, a logo or a subtitle."""
+
+
+@dataclass(frozen=True)
+class Track:
+    seed: Sighting
+    trail: Trail
+    readings: tuple[Sighting, ...]
+    """The legible sightings that the trail passes through."""
+
+    @property
+    def moves(self) -> bool:
+        """False for text that is fixed to the frame, and for a parked camera."""
+        quads = self.trail.quads[self.trail.confidences > 0]
+        low, high = np.percentile(quads.mean(1), (5, 95), axis=0)
+        small, large = np.sqrt(np.percentile(areas(quads), (5, 95)))
+        travel = np.linalg.norm(high - low) / height_px(self.seed.detection.quad)
+        return bool(travel >= MIN_TRAVEL_HEIGHTS or large >= MIN_ZOOM * small)
+
+
+def track_clip(
+    frames: Frames, clip: Clip, looks: Sequence[Look], tracker: PointTracker, settings: Labelling
+) -> list[Track]:
+    sightings = confident_sightings(looks, settings)
+    by_frame = defaultdict(list)
+    for sighting in sightings:
+        by_frame[sighting.frame_index].append(sighting)
+    tracks, tracked = [], set[int]()
+    for legible in PASSES:
+        chosen = choose_seeds(s for s in sightings if s.legible == legible and id(s) not in tracked)
+        seeds = [Seed(sighting.frame_index, sighting.detection.quad) for sighting in chosen]
+        for seed, trail in zip(chosen, tracker.follow(frames, clip.reach, seeds), strict=True):
+            crossed = list(_crossed(trail, by_frame.values()))
+            tracked.update([id(seed), *(id(sighting) for sighting, _ in crossed)])
+            readings = tuple(s for s, iou in crossed if s.legible and iou >= SAME_BOX_IOU)
+            tracks.append(Track(seed, trail, readings))
+    return tracks
+
+
+def _crossed(trail: Trail, frames: Iterable[list[Sighting]]) -> Iterable[tuple[Sighting, float]]:
+    """The sightings that lie mostly in the trail's quad, or it in them, each with its IoU."""
+    for sightings in frames:
+        if trail.confidence_at(frame_index := sightings[0].frame_index):
+            quad = trail.quad_at(frame_index)[None]
+            boxes = stack(sighting.detection.quad for sighting in sightings)
+            for number in np.flatnonzero(overlaps(quad, boxes)[0] > SAME_BOX_IOU):
+                yield sightings[number], float(ious(quad, boxes[number, None])[0, 0])

@@ -1,0 +1,164 @@
+"""A word's clear view, and finding it in another frame."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from farread.arrays import Floats, Image, Quad
+from farread.geometry.quads import height_px, rectangle, sides_px, transform
+
+WORKING_HEIGHT_PX = 14
+"""Taller text is shrunk to this for matching. More is slower, and pickier about blur."""
+
+MAX_WORKING_WIDTH_PX = 200
+
+CONTEXT_HEIGHTS = 0.4
+CONTEXT_PX = 4
+"""The larger of these is matched around the text. The edges of a sign outlast its letters."""
+
+KEPT_HEIGHT_PX = 32
+KEPT_CONTEXT_HEIGHTS = 1.5
+BLUR_PX = 0.7
+"""Of the shrunken clear view, to look as a lens and a codec leave far text."""
+
+DISTANCE_PENALTY = 0.15
+"""Taken off the correlation at the edge of the search, so that a look-alike next door loses."""
+
+STIFFNESS = np.array([0, 0, 3, 20, 20, 20])
+"""How firmly shift (two), zoom, stretch, turn and shear are held to the prediction."""
+
+
+@dataclass(frozen=True)
+class Match:
+    quad: Quad
+    likeness: float
+    """Correlation with the clear view, of the text with its surroundings."""
+    text_likeness: float
+    """The same of the text alone."""
+    seen_text: Image
+    clear_text: Image
+
+    def worst_part_likeness(self) -> float:
+        """Of the text's left, middle and right thirds: low if anything covers a part."""
+        parts = (np.array_split(text, 3, axis=1) for text in (self.seen_text, self.clear_text))
+        return min(float(_pattern(a) @ _pattern(b)) for a, b in zip(*parts, strict=True))
+
+
+class ClearView:
+    """Frames are matched against this, not each against the last, so errors don't add up."""
+
+    def __init__(self, image: Image, quad: Quad) -> None:
+        sides = np.maximum(sides_px(quad), 1)
+        self._text_size = sides * min(KEPT_HEIGHT_PX / sides.min(), 1)
+        self._margin = math.ceil(self._text_size.min() * KEPT_CONTEXT_HEIGHTS)
+        size = np.ceil(self._text_size).astype(int) + 2 * self._margin
+        box = rectangle(0, 0, *self._text_size) + self._margin
+        self._picture = _sample(image, _affine(box, quad), size)
+        self._templates: dict[int, _Template] = {}
+
+    def find(self, image: Image, guess: Quad, radius_px: float) -> Match:
+        """The best match within `radius_px` of `guess`, of about its size and shape."""
+        template = self._template(height_px(guess))
+        to_frame = _affine(template.box, guess)
+        reach = math.ceil(radius_px * height_px(template.box) / height_px(guess))
+        window = _sample(image, _moved(to_frame, -reach, -reach), template.size + 2 * reach)
+        scores = cv2.matchTemplate(window, template.picture, cv2.TM_CCOEFF_NORMED)
+        offsets = np.linspace(-1, 1, 2 * reach + 1) ** 2
+        scores = scores - DISTANCE_PENALTY * (offsets[:, None] + offsets)
+        row, column = np.unravel_index(scores.argmax(), scores.shape)
+        return template.align(image, _moved(to_frame, int(column) - reach, int(row) - reach))
+
+    def _template(self, height: float) -> "_Template":
+        aspect = self._text_size.max() / self._text_size.min()
+        tallest = min(WORKING_HEIGHT_PX, self._text_size.min(), MAX_WORKING_WIDTH_PX / aspect)
+        working = max(round(min(height, tallest)), 3)
+        if working not in self._templates:
+            zoom = working / self._text_size.min()
+            margin = min(max(CONTEXT_HEIGHTS * working, CONTEXT_PX), self._margin * zoom)
+            box = rectangle(0, 0, *(self._text_size * zoom)) + np.float32(margin)
+            kept_box = rectangle(0, 0, *self._text_size) + self._margin
+            size = np.round(box[2] + margin).astype(int)
+            picture = _sample(self._picture, _affine(box, kept_box), size)
+            blur_px = BLUR_PX * math.sqrt(max(1 - zoom**2, 0.1))
+            self._templates[working] = _Template(cv2.GaussianBlur(picture, (0, 0), blur_px), box)
+        return self._templates[working]
+
+
+class _Template:
+    """The clear view at one working size, with what aligning to it needs."""
+
+    def __init__(self, picture: Image, box: Quad) -> None:
+        self.picture, self.box = picture, box
+        self.size = np.array(picture.shape[1::-1])
+        (left, top), (right, bottom) = np.round(box[[0, 2]]).astype(int)
+        self._text = np.s_[top:bottom, left:right]
+        self._pattern, self._text_pattern = _pattern(picture), _pattern(picture[self._text])
+        dy, dx = np.gradient(self._pattern.reshape(picture.shape), axis=(0, 1))
+        y, x = (
+            np.indices(picture.shape[:2])[..., None] + 0.5 - self.size[::-1, None, None, None] / 2
+        )
+        changes = (dx, dy, dx * x + dy * y, dx * x - dy * y, dy * x - dx * y, dx * y + dy * x)
+        self._jacobian = np.stack(changes).reshape(6, -1).astype(np.float32)
+        self._hessian = self._jacobian @ self._jacobian.T
+
+    def align(self, image: Image, to_frame: Floats) -> Match:
+        """Gauss-Newton steps on an affine warp. The worse the fit, the less its shape may change."""
+        total = np.zeros(6)
+        seen = _sample(image, to_frame, self.size)
+        for _ in range(6):
+            error = _pattern(seen) - self._pattern
+            hold = STIFFNESS * float(error @ error + 0.02) + 1e-6
+            step = np.linalg.solve(
+                self._hessian + np.diag(hold), self._jacobian @ error - hold * total
+            )
+            total += step
+            x, y, zoom, stretch, turn, shear = step
+            linear = np.array(
+                [[1 - zoom - stretch, turn - shear], [-turn - shear, 1 - zoom + stretch]]
+            )
+            shift = self.size / 2 - linear @ self.size / 2 - np.clip((x, y), -1.5, 1.5)
+            to_frame = to_frame @ np.vstack([np.column_stack([linear, shift]), (0, 0, 1)])
+            seen = _sample(image, to_frame, self.size)
+            if np.abs(step[:2]).max() + np.abs(step[2:]).max() * self.size.max() / 2 < 0.15:
+                break
+        return Match(
+            transform(self.box, to_frame),
+            float(_pattern(seen) @ self._pattern),
+            float(_pattern(seen[self._text]) @ self._text_pattern),
+            seen[self._text],
+            self.picture[self._text],
+        )
+
+
+def _pattern(picture: Image) -> Floats:
+    """Flattened, without each channel's mean, and of length 1: dot products are correlations."""
+    centred = (picture - np.array(cv2.mean(picture)[:3], np.float32)).ravel()
+    return np.asarray(centred / math.sqrt(centred @ centred + 1))
+
+
+def _affine(box: Quad, quad: Quad) -> Floats:
+    """The (2, 3) matrix that takes an upright rectangle nearest to a quad."""
+    across = (quad[1] + quad[2] - quad[0] - quad[3]) / (2 * (box[2, 0] - box[0, 0]))
+    down = (quad[2] + quad[3] - quad[0] - quad[1]) / (2 * (box[2, 1] - box[0, 1]))
+    linear = np.column_stack([across, down]).astype(np.float64)
+    return np.column_stack([linear, quad.mean(0) - linear @ box.mean(0)])
+
+
+def _moved(matrix: Floats, x: float, y: float) -> Floats:
+    return np.column_stack([matrix[:, :2], matrix @ (x, y, 1)])
+
+
+def _sample(image: Image, to_image: Floats, size: Floats) -> Image:
+    """The picture of `size` whose pixels `to_image` maps into `image`, averaged when it shrinks."""
+    density = min(math.ceil(np.abs(to_image[:, :2]).max() - 0.3), 4) or 1
+    fine = to_image / (density, density, 1)
+    fine[:, 2] += fine[:, :2].sum(1) / 2 - 0.5
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    picture = cv2.warpAffine(
+        image, fine, (size * density).tolist(), flags=flags, borderMode=cv2.BORDER_REPLICATE
+    )
+    return (
+        cv2.resize(picture, size.tolist(), interpolation=cv2.INTER_AREA) if density > 1 else picture
+    )

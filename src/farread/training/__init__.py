@@ -1,0 +1,1 @@
+"""From labels to a student: batches, targets, the loop and the export."""

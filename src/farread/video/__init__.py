@@ -1,0 +1,1 @@
+"""Finding footage, decoding it and cutting it into clips."""

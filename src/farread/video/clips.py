@@ -1,0 +1,49 @@
+"""Cutting a recording into clips, the units of work."""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+from farread.video.index import Index
+
+
+@dataclass(frozen=True)
+class Clip:
+    start: int
+    stop: int
+    reach_start: int
+    reach_stop: int
+    """Tracks that start in the clip may run on through the clip on each side, but not over a cut."""
+
+    @property
+    def frames(self) -> range:
+        return range(self.start, self.stop)
+
+    @property
+    def reach(self) -> range:
+        return range(self.reach_start, self.reach_stop)
+
+
+@dataclass(frozen=True, order=True)
+class Stretch:
+    """Frames of a recording, which is named by the digest of its content."""
+
+    recording: str
+    start: int
+    stop: int
+
+
+def cut_into_clips(index: Index, max_seconds: float) -> list[Clip]:
+    """Divide each shot evenly, so that none ends in a scrap."""
+    max_frames = max(round(max_seconds * index.frames_per_second), 1)
+    clips = []
+    for start, stop in itertools.pairwise((0, *index.cuts, index.frame_count)):
+        count = math.ceil((stop - start) / max_frames)
+        edges = [
+            start,
+            start,
+            *(start + (stop - start) * (i + 1) // count for i in range(count)),
+            stop,
+        ]
+        clips += [Clip(edges[i + 1], edges[i + 2], edges[i], edges[i + 3]) for i in range(count)]
+    return clips

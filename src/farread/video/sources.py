@@ -1,0 +1,94 @@
+"""From the paths that a user names to the recordings in them."""
+
+import hashlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from farread.errors import InputError
+
+PICTURE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+VIDEO_SUFFIXES = {
+    *(".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov"),
+    *(".mp4", ".mpeg", ".mpg", ".mts", ".ts", ".webm", ".wmv"),
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A video file, a folder of frames, or one picture."""
+
+    path: Path
+    pictures: tuple[Path, ...] = ()
+    """The frames in order, unless this is a video file."""
+
+    @property
+    def is_folder(self) -> bool:
+        return bool(self.pictures) and self.path not in self.pictures
+
+    def digest(self) -> str:
+        """Names the content, wherever it lies and whatever it is called."""
+        whole = hashlib.sha256()
+        for path in self.pictures or (self.path,):
+            with path.open("rb") as file:
+                whole.update(hashlib.file_digest(file, "sha256").digest())
+        return whole.hexdigest()[:32]
+
+
+def find_sources(paths: Iterable[Path]) -> list[Source]:
+    """Every recording at or below `paths`, once each."""
+    found: dict[Path, Source] = {}
+    for given in paths:
+        path = Path(os.path.abspath(given))  # noqa: PTH100 (a link keeps its own name)
+        if path.is_dir():
+            sources = _sources_below(path)
+            if not sources:
+                raise InputError(f"{given}: the folder holds no videos and no frames")
+        elif path.is_file():
+            sources = [Source(path, (path,) if path.suffix.lower() in PICTURE_SUFFIXES else ())]
+        else:
+            raise InputError(f"{given}: {'not a plain file' if path.exists() else 'no such file'}")
+        for source in sources:
+            if re.search("[\ud800-\udfff]", str(source.path)):
+                raise InputError(f"{str(source.path)!a}: the name is not UTF-8; rename it")
+            found.setdefault(source.path.resolve(), source)
+    if not found:
+        raise InputError("no input was named")
+    return list(found.values())
+
+
+def output_names(inputs: Sequence[tuple[Path, bool]]) -> list[str]:
+    """For pairs of a path and whether it is a folder: the stem, with folders where stems collide."""
+    bare = [path if is_folder else path.with_suffix("") for path, is_folder in inputs]
+    rivals = defaultdict(list)
+    for path in bare:
+        rivals[path.name.casefold()].append(path)
+    names = []
+    for (whole, _), path in zip(inputs, bare, strict=True):
+        group = rivals[path.name.casefold()]
+        root = os.path.commonpath([rival.parent for rival in group])
+        twins = sum(str(rival).casefold() == str(path).casefold() for rival in group)
+        names.append((whole if twins > 1 else path).relative_to(root).as_posix())
+    return names
+
+
+def _sources_below(folder: Path) -> list[Source]:
+    """The videos of a tree. Pictures beside videos are thumbnails, so count only without any."""
+    videos: list[Source] = []
+    frame_folders: list[Source] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted((name for name in folders if not name.startswith(".")), key=_natural)
+        files = [Path(parent, n) for n in sorted(names, key=_natural) if not n.startswith(".")]
+        videos += [Source(file) for file in files if file.suffix.lower() in VIDEO_SUFFIXES]
+        if pictures := tuple(file for file in files if file.suffix.lower() in PICTURE_SUFFIXES):
+            frame_folders.append(Source(Path(parent), pictures))
+    return videos or frame_folders
+
+
+def _natural(name: str) -> list[str | int]:
+    """Sorts `2.jpg` before `10.jpg`."""
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [int(part) if i % 2 else part for i, part in enumerate(parts)]
