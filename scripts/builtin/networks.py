@@ -16,7 +16,7 @@ def conv(inputs: int, outputs: int, kernel: Size = 3, stride: Size = 1, pad: Siz
 
 class Residual(nn.Sequential):
     def forward(self, input: Tensor) -> Tensor:
-        change: Tensor = super().forward(input)
+        change: Tensor = self[0](input)
         return input + change
 
 

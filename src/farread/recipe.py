@@ -1,5 +1,6 @@
 """The settings of a run. docs/recipes.md lists them."""
 
+from os import PathLike
 from pathlib import Path
 from typing import Annotated
 
@@ -16,28 +17,28 @@ class _Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Labelling(_Settings, frozen=True):
-    clip_seconds: Annotated[float, Meta(ge=0.5, le=120)] = 10
+    clip_seconds: Annotated[float, Meta(ge=0.5, le=120)] = 10.0
     """The longest clip. A track reaches at most one clip beyond its seed's."""
-    detections_per_second: Annotated[float, Meta(ge=0.1, le=1000)] = 5
+    detections_per_second: Annotated[float, Meta(ge=0.1, le=1000)] = 5.0
     """How often the teacher looks. Tracks fill in the frames between."""
-    seed_height_px: Annotated[float, Meta(ge=4, le=1000)] = 12
+    seed_height_px: Annotated[float, Meta(ge=4, le=1000)] = 12.0
     """The least height of a legible sighting."""
     seed_text_score: Share = 0.7
     """How sure the reader must be of a legible sighting."""
 
 
 class Training(_Settings, frozen=True):
-    steps: Annotated[int, Meta(ge=1, le=10**7)] = 1200
+    steps: Annotated[int, Meta(ge=1, le=10**7)] = 800
     """How many batches the student learns from."""
     batch_size: Annotated[int, Meta(ge=1, le=1024)] = 8
     """Pictures in a batch."""
-    learning_rate: Annotated[float, Meta(gt=0, le=1)] = 3e-4
+    learning_rate: Annotated[float, Meta(gt=0, le=1)] = 1.5e-4
     """AdamW's peak rate, reached after a warm-up and lowered along a cosine."""
     weight_decay: Share = 1e-4
     """AdamW's weight decay."""
     ema_decay: Share = 0.99
     """How slowly the running average of the weights follows them."""
-    teacher_share: Share = 0.4
+    teacher_share: Share = 0.5
     """How much of the teacher's weights is blended back in, against forgetting."""
     max_crops: Annotated[int, Meta(ge=16, le=10**6)] = 4096
     """The most training crops that are used, however long the footage."""
@@ -50,13 +51,16 @@ class Recipe(_Settings, frozen=True):
     training: Training = Training()
 
 
-def find_recipe(name: str) -> Recipe:
-    """`default`, or the path of a TOML file with the settings that differ from it."""
-    if name == "default":
-        return Recipe()
-    if not Path(name).is_file():
-        raise InputError(f"{name}: no such recipe; name a TOML file, or 'default'")
+def find_recipe(name: Recipe | str | PathLike[str]) -> Recipe:
+    """A recipe, `default`, or the path of a TOML file with the settings that differ from that."""
     try:
+        if isinstance(name, Recipe):
+            # Checked as a file would be. It also makes 10 a 10.0, so both give the same keys.
+            return msgspec.convert(msgspec.to_builtins(name), Recipe)
+        if name == "default":
+            return Recipe()
+        if not Path(name).is_file():
+            raise InputError(f"{name}: no such recipe; name a TOML file, or 'default'")
         return msgspec.toml.decode(Path(name).read_text("utf-8-sig"), type=Recipe)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{name}: not a valid recipe: {error}") from error

@@ -86,14 +86,14 @@ def match(pictures: Iterable[tuple[Truth, Sequence[Detection]]]) -> Outcome:
         tiny = [label.quad for label in truth.labels if height_px(label.quad) < FLOOR_PX]
         unscored = stack([*truth.ignored, *tiny])
         mostly_inside = intersections(boxes, unscored) > areas(boxes)[:, None] / 2
-        excused = (mostly_inside | (ious(boxes, unscored) > MATCH_IOU / 2)).any(1)
+        excuses = mostly_inside | (ious(boxes, unscored) > MATCH_IOU / 2)
         fits = ious(boxes, stack(label.quad for label in asked))
         scores: dict[int, float] = {}
-        for detection, fit, is_excused in zip(found, fits, excused, strict=True):
+        for detection, fit, excuse in zip(found, fits, excuses, strict=True):
             fit[list(scores)] = 0
             if fit.max(initial=0) >= MATCH_IOU:
                 scores[int(fit.argmax())] = detection.score
-            elif not is_excused:
+            elif not excuse.any():
                 false_scores.append(detection.score)
         words += [
             Word(

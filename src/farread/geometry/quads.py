@@ -1,5 +1,6 @@
 """Measuring, comparing and cutting out quads."""
 
+import math
 from collections.abc import Iterable
 
 import cv2
@@ -22,8 +23,8 @@ def stack(quads: Iterable[Quad]) -> Quads:
 
 def sides_px(quad: Quad) -> tuple[float, float]:
     """The mean length of the top and bottom sides, and that of the left and right ones."""
-    top, right, bottom, left = np.hypot(*(quad[[1, 2, 3, 0]] - quad).T).tolist()
-    return (top + bottom) / 2, (left + right) / 2
+    a, b, c, d = quad.tolist()
+    return (math.dist(a, b) + math.dist(d, c)) / 2, (math.dist(a, d) + math.dist(b, c)) / 2
 
 
 def height_px(quad: Quad) -> float:

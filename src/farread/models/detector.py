@@ -52,8 +52,8 @@ def find_boxes(
 ) -> list[Detection]:
     """The boxes in a probability map, best first."""
     # Contours run through pixel centres. Growing the mask right and down puts them on its edges.
-    marked = (probabilities > settings.pixel_threshold).astype(np.uint8)
-    marked = cv2.dilate(marked, np.ones((2, 2), np.uint8))
+    likely = (probabilities > settings.pixel_threshold).astype(np.uint8)
+    marked = cv2.dilate(likely, np.ones((2, 2), np.uint8))
     found = []
     for contour in cv2.findContours(marked, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         bounds = cv2.minAreaRect(contour)

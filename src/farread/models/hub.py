@@ -1,5 +1,6 @@
 """Downloading a PP-OCR model from the Hugging Face hub."""
 
+import logging
 from pathlib import Path
 
 import huggingface_hub
@@ -17,11 +18,12 @@ PINNED_REVISIONS = {
 def download(name: str) -> Path:
     """Fetch `owner/name` or `owner/name@revision` into the hub's cache, and give its ONNX file."""
     repository, _, revision = name.partition("@")
+    fetch = huggingface_hub.hf_hub_download  # this first use sets up the library's logging
     pinned = revision or PINNED_REVISIONS.get(repository)
-    huggingface_hub.utils.logging.set_verbosity_error()  # its retries would bury our one line
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # its retries bury our one line
     try:
-        huggingface_hub.hf_hub_download(repository, "inference.yml", revision=pinned)
-        return Path(huggingface_hub.hf_hub_download(repository, "inference.onnx", revision=pinned))
+        fetch(repository, "inference.yml", revision=pinned)
+        return Path(fetch(repository, "inference.onnx", revision=pinned))
     except Exception as error:  # the hub's own errors, its HTTP client's and the disk's
         raise InputError(
             f"{name}: no such path, and the Hugging Face hub did not give it "

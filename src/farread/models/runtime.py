@@ -11,7 +11,7 @@ class Network:
     def __init__(self, model: bytes) -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4  # failures reach us as exceptions
-        # Two sessions take turns with OpenCV, and an idle one that spins takes a core from the rest.
+        # Two sessions take turns with OpenCV, and an idle one that spins holds on to a core.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         # A plan is kept for each input shape, and the reader's shapes seldom repeat.
         options.enable_mem_pattern = False

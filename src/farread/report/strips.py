@@ -39,7 +39,7 @@ class Strip:
 
 
 def film_strips(scenes: Sequence[Scene], proof: Proof | None = None) -> list[Strip]:
-    """The tracks with the most far labels, whoever found them. With a proof, only what it scored."""
+    """The tracks with the most far labels, whoever found them. Of a proof, the scored ones."""
     found_by = {
         (old.track, old.seconds): (old.is_found(STOCK.min_score), new.is_found(STOCK.min_score))
         for old, new in (
@@ -81,4 +81,4 @@ def _picture_url(image: Image, quad: Quad) -> str:
     cv2.polylines(
         cell, [transform(quad, matrix).astype(np.int32)], True, BOX_COLOUR, 1, cv2.LINE_AA
     )
-    return "data:image/jpeg;base64," + base64.b64encode(cv2.imencode(".jpg", cell)[1]).decode()
+    return "data:image/jpeg;base64," + base64.b64encode(cv2.imencode(".jpg", cell)[1].data).decode()

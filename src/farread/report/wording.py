@@ -11,8 +11,8 @@ HEADLINES = {
 
 ADVICE = {
     "better": "Use it in place of the teacher's detector.",
-    "not better": "Keep the teacher. Add footage in which text comes from far to near, and learn again.",
-    "unproven": "Keep the teacher for now. Add footage, or name more videos with --holdout, and learn again.",
+    "not better": "Keep the teacher. Add footage where text comes from far, and learn again.",
+    "unproven": "Keep the teacher for now. Add footage with more text, and learn again.",
 }
 
 

@@ -9,7 +9,7 @@ from farread.models.pair import ModelPair, find_pair, find_reader
 from farread.progress import progress_bar
 from farread.recipe import Recipe
 from farread.run.folder import RunFolder
-from farread.run.job import Input, Job, model_key
+from farread.run.job import Input, Job, load_pair, model_key
 from farread.run.store import digest
 from farread.run.student import card_of
 from farread.video.decode import check_decodes
@@ -50,7 +50,7 @@ def choose_teacher(run: RunFolder, teacher: str | None, reader: str | None) -> M
     if teacher is not None or not run.exists:
         return find_pair(teacher, reader)
     job = run.read_job()
-    own = ModelPair(*(run.store.read(model_key(name)) for name in (job.detector, job.reader)))
+    own = load_pair(run.store, job.detector, job.reader)
     return own if reader is None else replace(own, reader=find_reader(reader))
 
 

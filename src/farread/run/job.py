@@ -6,7 +6,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from farread.models.pair import ModelPair
 from farread.recipe import Recipe
+from farread.run.store import Store
 from farread.video.clips import Stretch
 from farread.video.sources import output_names
 
@@ -44,3 +46,7 @@ class Job:
 
 def model_key(model: str) -> str:
     return f"models/{model}.onnx"
+
+
+def load_pair(store: Store, detector: str, reader: str) -> ModelPair:
+    return ModelPair(store.read(model_key(detector)), store.read(model_key(reader)))

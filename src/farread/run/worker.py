@@ -11,10 +11,9 @@ from farread.evaluation.proof import Proof, prove
 from farread.fusion import fuse_clip
 from farread.labels import FrameLabels
 from farread.models.detector import OnnxDetector
-from farread.models.pair import ModelPair
 from farread.models.spotter import Spotter
 from farread.run import tasks
-from farread.run.job import model_key
+from farread.run.job import load_pair, model_key
 from farread.run.store import Store, encode
 from farread.sampling.crops import Crop, cut_crops
 from farread.sampling.scenes import Scene, build_scenes
@@ -106,9 +105,7 @@ class Worker:
         return Frames(self._find_source(recording), index)
 
     def _load_teacher(self, detector: str, reader: str) -> Spotter:
-        return ModelPair(
-            *(self._store.read(model_key(name)) for name in (detector, reader))
-        ).spotter()
+        return load_pair(self._store, detector, reader).spotter()
 
 
 def load_scenes(store: Store, scenes: tasks.SceneSet) -> list[Scene]:

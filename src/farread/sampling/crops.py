@@ -1,4 +1,4 @@
-"""Cutting the crops that training, tuning and the proof use, so that none of them needs the video."""
+"""Cutting the crops that training, tuning and the proof use in place of the video."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,13 +17,15 @@ TRAINING_SIZE = (384, 256)
 HELD_OUT_SIZE = (960, 544)
 """Wide enough to count false alarms, and no dearer in 4K than in 720p."""
 
-BLANK_SHARE = 0.2
-"""Of the crops, about this many are cut anywhere, to show what is not text."""
+ANYWHERE_WEIGHT = 0.8
+FAR_WEIGHT = 3
+"""How likely a crop is kept: one cut anywhere, to show what is not text, and for each far label in
+one. A crop of near text weighs 1."""
 
 
 @dataclass(frozen=True)
 class Crop:
-    """Pixels only. Its labels are looked up when it is used, so they can change without a decode."""
+    """Pixels only. Its labels are looked up at each use, so they can change without a decode."""
 
     frame_index: int
     left: int
@@ -42,7 +44,7 @@ def cut_crops(
     count: int,
     rng: np.random.Generator,
 ) -> list[Crop]:
-    """At most `count` crops of a clip, which between them show as many of its labels as they can."""
+    """At most `count` crops of a clip, which together show as many labels as they can."""
     looked_at = [frame for frame in labelled if frame.looked_at]
     _, first = next(frames.forward([looked_at[0].frame_index]))
     frame_size = np.array(first.shape[1::-1])
@@ -69,7 +71,7 @@ def _windows(
     quads: Quads, size: np.ndarray, last_corner: np.ndarray, rng: np.random.Generator
 ) -> Iterator[tuple[np.ndarray, float]]:
     """Top left corners of windows that together show every quad, each with its worth."""
-    yield rng.integers(last_corner + 1), BLANK_SHARE * 4
+    yield rng.integers(last_corner + 1), ANYWHERE_WEIGHT
     left = quads[rng.permutation(len(quads))]
     while len(left):
         tries = np.clip(left[0].mean(0) - size * rng.uniform(0.25, 0.75, (8, 2)), 0, last_corner)
@@ -77,5 +79,5 @@ def _windows(
         shown = ((left >= corners) & (left <= corners + size)).all((2, 3))
         best = shown.sum(1).argmax()
         shown[best, 0] = True  # even if it is larger than any window
-        yield corners[best, 0, 0], 1 + 3 * sum(map(is_far, left[shown[best]]))
+        yield corners[best, 0, 0], 1 + FAR_WEIGHT * sum(map(is_far, left[shown[best]]))
         left = left[~shown[best]]

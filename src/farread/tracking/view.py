@@ -104,7 +104,7 @@ class _Template:
         self._hessian = self._jacobian @ self._jacobian.T
 
     def align(self, image: Image, to_frame: Floats) -> Match:
-        """Gauss-Newton steps on an affine warp. The worse the fit, the less its shape may change."""
+        """Gauss-Newton steps on an affine warp. The worse the fit, the stiffer its shape."""
         total = np.zeros(6)
         seen = _sample(image, to_frame, self.size)
         for _ in range(6):

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
+from torch.utils.data import Dataset
 
 from farread.arrays import Floats, Image, Quad
 from farread.geometry.quads import FAR_PX, height_px, touches, transform, warp
@@ -30,7 +31,7 @@ MIN_TAUGHT_PX = 4
 DECODED_CROPS = 2048
 
 
-class Batches:
+class Batches(Dataset[tuple[Floats, Floats, Floats]]):
     """Batch `step` depends only on the scenes, the seed and `step`, so training resumes exactly."""
 
     def __init__(self, scenes: Sequence[Scene], batch_size: int, seed: int) -> None:

@@ -16,7 +16,7 @@ MAX_DIFFERENCE = 2e-3
 
 
 class TrainableDetector(nn.Module):
-    """Gives kernel logits. Raises `UnsupportedGraphError` unless it computes what the model does."""
+    """Gives kernel logits. Raises `UnsupportedGraphError` if it can't match the ONNX model."""
 
     def __init__(self, model: bytes) -> None:
         super().__init__()

@@ -10,7 +10,7 @@ from farread.models.detector import OnnxDetector, find_boxes
 from farread.models.settings import STOCK
 from farread.sampling.scenes import Scene
 
-SHIFTS = (1.0, 0.5, 1.5, 0.0, 2.0, -0.5, 2.5, -1.0)
+SHIFTS = (0.0, 0.5, -0.5, 1.0, -1.0, 1.5)
 """What may be added to the logits. The first is used where there is nothing to tune on."""
 
 RECALL_WEIGHT = 1.5
@@ -24,7 +24,7 @@ class Tuning:
     step: int
     shift: float
     calibrated: bool
-    """False if there was too little to tune on, so that the last step and a usual shift were taken."""
+    """False if there was too little to tune on: then it is the last step, with a usual shift."""
 
 
 def tune(

@@ -59,7 +59,7 @@ def train(
     run: PathName, *, recipe: Recipe | PathName | None = None, progress: bool = True
 ) -> Result:
     """The second half of `learn`: train a student on a labelled run, test it and write a report."""
-    folder, chosen = RunFolder(run), _as_recipe(recipe)
+    folder, chosen = RunFolder(run), None if recipe is None else find_recipe(recipe)
     _check_trainable(folder.store.read(model_key(folder.read_job().detector)), f"{run}'s teacher")
     with folder.locked():
         job = folder.read_job()
@@ -79,7 +79,7 @@ def _start(
     then_train: bool,
 ) -> Result:
     run.check_usable()
-    chosen = _as_recipe(recipe)
+    chosen = None if recipe is None else find_recipe(recipe)
     found = open_footage(as_paths(videos), as_paths(holdout))
     name = as_name(teacher, "FARREAD_TEACHER")
     pair = choose_teacher(run, name, as_name(reader, "FARREAD_READER"))
@@ -119,10 +119,6 @@ def _train(
     write_student(run.student, student, verdict, job.trained_on)
     write_report(run.report, job, store, plan, labelled.inputs, verdict)
     return replace(labelled, verdict=verdict, student=run.student, report=run.report)
-
-
-def _as_recipe(recipe: Recipe | PathName | None) -> Recipe | None:
-    return recipe if recipe is None or isinstance(recipe, Recipe) else find_recipe(str(recipe))
 
 
 def _check_trainable(detector: bytes, name: str) -> None:

@@ -13,7 +13,7 @@ class Clip:
     stop: int
     reach_start: int
     reach_stop: int
-    """Tracks that start in the clip may run on through the clip on each side, but not over a cut."""
+    """A track that starts here may run through the clip on each side, but not over a cut."""
 
     @property
     def frames(self) -> range:

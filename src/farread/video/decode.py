@@ -76,7 +76,7 @@ def read_picture(path: Path) -> Image:
             _check_size(path, *picture.size)
             upright = ImageOps.exif_transpose(picture)
             if upright.mode.startswith("I;16"):
-                return cv2.cvtColor((np.asarray(upright) >> 8).astype(np.uint8), cv2.COLOR_GRAY2BGR)
+                upright = Pillow.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
             page = Pillow.new("RGBA", upright.size, "white")
             page.alpha_composite(upright.convert("RGBA"))
             return cv2.cvtColor(np.asarray(page), cv2.COLOR_RGBA2BGR)
@@ -108,15 +108,15 @@ def _open_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
         with container:
             covers = av.stream.Disposition.attached_pic
             stream = next((s for s in container.streams.video if not s.disposition & covers), None)
-            if stream is None or not stream.codec_context:
+            if stream is None or not stream.cctx:
                 raise InputError(f"{path}: the file holds no video stream that can be decoded")
-            _check_size(path, stream.width, stream.height)
+            _check_size(path, stream.cctx.width, stream.cctx.height)
             yield container, stream
 
 
 def _decode_video(path: Path, from_stamp: int | None) -> Generator[Frame, None, None]:
     with _open_video(path) as (container, stream):
-        stream.thread_type = "SLICE"  # frame threads swallow the error of a cut-off file
+        stream.cctx.thread_type = "SLICE"  # frame threads swallow the error of a cut-off file
         rate = float(stream.guessed_rate or PICTURES_PER_SECOND)
         aspect = float(stream.sample_aspect_ratio or 1)
         try:

@@ -17,7 +17,7 @@ def write_video(path: Path, images: Iterable[Image], frames_per_second: int) -> 
     with replacing(path) as file, av.open(file, "w", "mp4") as container:
         options = {"crf": "23", "preset": "veryfast", "threads": "1"}
         stream = container.add_stream("libx264", frames_per_second, options)
-        stream.height, stream.width = first.shape[:2]
+        stream.cctx.height, stream.cctx.width = first.shape[:2]
         for image in itertools.chain([first], remaining):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
         container.mux(stream.encode(None))

@@ -41,7 +41,7 @@ class Frames:
             yield frame_index, self._cache[frame_index]
 
     def backward(self, wanted: Sequence[int]) -> Iterator[tuple[int, Image]]:
-        """The same frames, last first. Decoders only run forward, so this goes a cacheful at a time."""
+        """The same frames, last first. Decoders run forward, so this goes by the cacheful."""
         for _, last in self.forward(wanted[-1:]):
             count = max(self._cache_bytes // last.nbytes, 1)
             for stop in range(len(wanted), 0, -count):
@@ -62,7 +62,7 @@ class Frames:
         return self.index.keyframes[count - 1] if count and self.index.stamps else 0
 
     def _decode_from(self, keyframe: int) -> Iterator[tuple[int, Frame]]:
-        """Numbered frames from `keyframe` or earlier. Some containers seek late: then aim earlier."""
+        """Numbered frames from `keyframe` or before. Where a seek lands late, aim earlier."""
         aim, stamps = keyframe, self.index.stamps
         while aim > 0:
             frames = itertools.dropwhile(lambda f: not f.is_key, decode(self._source, stamps[aim]))

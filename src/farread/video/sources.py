@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,18 +61,23 @@ def find_sources(paths: Iterable[Path]) -> list[Source]:
 
 
 def output_names(inputs: Sequence[tuple[Path, bool]]) -> list[str]:
-    """For pairs of a path and whether it is a folder: the stem, with folders where stems collide."""
+    """Names for pairs of a path and whether it is a folder.
+
+    A name is the stem. Where stems collide it keeps its folders, and if need be its suffix.
+    """
     bare = [path if is_folder else path.with_suffix("") for path, is_folder in inputs]
-    rivals = defaultdict(list)
+    folders = defaultdict(list)
     for path in bare:
-        rivals[path.name.casefold()].append(path)
-    names = []
-    for (whole, _), path in zip(inputs, bare, strict=True):
-        group = rivals[path.name.casefold()]
-        root = os.path.commonpath([rival.parent for rival in group])
-        twins = sum(str(rival).casefold() == str(path).casefold() for rival in group)
-        names.append((whole if twins > 1 else path).relative_to(root).as_posix())
-    return names
+        folders[path.name.casefold()].append(path.parent)
+    roots = {stem: os.path.commonpath(group) for stem, group in folders.items()}
+    pairs = [(whole, path) for (whole, _), path in zip(inputs, bare, strict=True)]
+    taken = Counter(str(path).casefold() for pair in pairs for path in set(pair))
+    return [
+        (whole if taken[str(path).casefold()] > 1 else path)
+        .relative_to(roots[path.name.casefold()])
+        .as_posix()
+        for whole, path in pairs
+    ]
 
 
 def _sources_below(folder: Path) -> list[Source]:

@@ -1,0 +1,70 @@
+"""Set up `.venv` with locked versions, then run the demo, the tests or the static checks.
+
+python3 scripts/dev.py demo [farread demo's options]
+python3 scripts/dev.py test [pytest's options]
+python3 scripts/dev.py lint
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VENV = ROOT / ".venv"
+BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
+
+
+def run(*command: str | Path, cwd: Path | None = ROOT) -> None:
+    if status := subprocess.call(command, cwd=cwd):
+        sys.exit(status)
+
+
+def install(target: str) -> None:
+    """Does nothing if this target is already installed from the same project and lock files."""
+    files = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
+    stamp = VENV / f"installed-{hashlib.sha256(files + target.encode()).hexdigest()[:16]}"
+    if not stamp.exists():
+        print("Installing into .venv, which takes a few minutes the first time.", flush=True)
+        venv.create(VENV, with_pip=True)
+        run(BIN / "python", "-m", "pip", "install", "-q", "-c", "constraints.txt", "-e", target)
+        stamp.touch()
+
+
+def install_browser() -> None:
+    """The report is tested in Chromium: the system's where it can be had, else Playwright's."""
+    if shutil.which("chromium"):
+        return
+    if shutil.which("apt-get") and os.geteuid() == 0:
+        run("apt-get", "update", "-qq")
+        run("apt-get", "install", "-qq", "--yes", "--no-install-recommends", "chromium")
+    else:
+        run(BIN / "playwright", "install", "chromium")
+
+
+def main(arguments: list[str]) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036 (this runs before anything is installed)
+        sys.exit("farread needs Python 3.11 or newer")
+    verb, *options = arguments or [""]
+    if verb == "demo":
+        install(".")
+        run(BIN / "farread", "demo", *options, cwd=None)
+    elif verb == "test":
+        install(".[dev]")
+        install_browser()
+        run(BIN / "pytest", *options)
+    elif verb == "lint":
+        install(".[dev]")
+        run(BIN / "ruff", "check")
+        run(BIN / "ruff", "format", "--check")
+        run(BIN / "mypy")
+        run(BIN / "lint-imports", "--no-logo")
+    else:
+        sys.exit(__doc__)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,56 @@
+from support import box, sighting, track
+
+from farread.detection import Look
+from farread.models.protocols import Detection
+from farread.recipe import Labelling
+from farread.tracking.joining import join_tracks, vote
+from farread.tracking.seeds import choose_seeds, confident_sightings
+from farread.video.clips import Clip
+
+CLIPS = [Clip(0, 10, 0, 20), Clip(10, 20, 0, 30), Clip(20, 30, 10, 30)]
+
+
+def path(frames, y=0):
+    return [box(5 * index, y, 40, 6 + index / 2) for index in frames]
+
+
+def test_a_word_tracked_from_both_sides_of_a_clip_edge_gets_one_id():
+    early = track(0, path(range(20)))
+    late = track(10, path(range(10, 30)), [sighting(25, box(125, 0))])
+    other = track(10, path(range(10, 30), y=50), [sighting(25, box(125, 50), "BANK")])
+    first, middle, last = join_tracks(CLIPS, [[early], [], [late, other]])
+    assert first.identities[0] == last.identities[0] != last.identities[1]
+    assert first.identities[0].text == "EXIT"
+    assert first.track_ids == first.far_track_ids == {first.identities[0].track_id}
+    assert len(middle.track_ids) == 2
+    assert not last.far_track_ids
+
+
+def test_words_whose_paths_only_cross_stay_apart():
+    crossing = [box(5 * index, 3 * (index - 5), 40, 8) for index in range(10)]
+    (clip,) = join_tracks(CLIPS[:1], [[track(0, path(range(10))), track(0, crossing)]])
+    assert clip.identities[0].track_id != clip.identities[1].track_id
+
+
+def test_the_transcript_is_the_one_that_the_clear_frames_agree_on():
+    texts = ["Pharmacy", "Pharnacy", "PHARMACY", "Phamacy"]
+    assert vote(sighting(n, box(0, 0), t, 0.9 - n / 100) for n, t in enumerate(texts)) == "Pharmacy"
+
+
+def test_a_reading_that_nothing_backs_confirms_no_text():
+    assert vote([sighting(0, box(0, 0), "III", 0.99)]) == ""
+    assert vote([sighting(0, box(0, 0), "WIMI", 0.8), sighting(1, box(0, 0), "000", 0.8)]) == ""
+
+
+def test_the_seed_is_the_clearest_whole_sighting_of_each_word():
+    def look(index, *found):
+        return Look(index, (300, 200), tuple(Detection(quad, 0.9, *read) for quad, *read in found))
+
+    looks = [
+        look(0, (box(50, 50, 40, 14), "EXIT", 0.99), (box(50, 90, 40, 14), "I", 0.99)),
+        look(3, (box(50, 50, 60, 22), "Exit", 0.99)),
+        look(6, (box(50, 50, 80, 28), "EXIT", 0.75)),
+        look(9, (box(200, 50, 100, 32), "EXIT", 0.99)),  # cut by the frame's edge
+    ]
+    seeds = choose_seeds(confident_sightings(looks, Labelling()))
+    assert [(seed.frame_index, seed.legible) for seed in seeds] == [(3, True), (0, False)]
