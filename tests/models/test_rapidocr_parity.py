@@ -7,7 +7,7 @@ from rapidocr import RapidOCR
 from support import PP_OCR
 
 import farread
-from farread.geometry.quads import ious, rectangle, stack
+from farread.geometry.quads import ious, overlaps, rectangle, stack
 from farread.models import detector
 
 LINES = ("Pharmacy", "OPEN 24 HOURS", "Exit 12B", "fresh bread daily", "SALE 50%")
@@ -58,7 +58,9 @@ def test_the_builtin_teacher_reads_clear_text_in_a_font_that_it_never_saw():
     (found,) = farread.load("builtin")(image)
     left, top, width, height = cv2.boundingRect((image[..., 0] > 128).astype(np.uint8))
     assert found.text == "Market"
-    assert ious(found.quad[None], rectangle(left, top, left + width, top + height)[None]) > 0.5
+    ink = rectangle(left, top, left + width, top + height)[None]
+    assert overlaps(found.quad[None], ink) > 0.99
+    assert ious(found.quad[None], ink) > 0.3
 
 
 @pytest.mark.parametrize("image", [None, np.zeros((9, 9), np.uint8), np.zeros((9, 9, 3))])

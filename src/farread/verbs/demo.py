@@ -21,7 +21,8 @@ from farread.video.encode import write_video
 from farread.video.sources import Source
 
 LEARNING_CLIPS, TEST_CLIPS = 12, 3
-RECIPE = Recipe(training=Training(steps=500, learning_rate=1e-3))
+# So small a teacher has little to forget, and needs larger steps.
+RECIPE = Recipe(training=Training(steps=500, learning_rate=1e-3, teacher_share=0.1))
 
 
 @dataclass(frozen=True)
