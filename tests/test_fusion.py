@@ -2,7 +2,7 @@ import numpy as np
 from support import box, sighting, track
 
 from farread.detection import Look
-from farread.fusion import fuse_clip
+from farread.fusion import fuse_as_published, fuse_clip
 from farread.geometry.quads import overlaps
 from farread.models.protocols import Detection
 from farread.tracking.joining import Identity
@@ -58,3 +58,20 @@ def test_a_word_inside_a_labelled_line_is_not_labelled_twice():
     assert all(
         [label.track_id for label in frame.labels] == [8] for frame in fuse_clip(CLIP, [], tracks)
     )
+
+
+def test_as_published_every_confident_detection_is_a_label_and_beats_the_track_under_it():
+    found = [
+        Detection(box(21, 20), 0.9),
+        Detection(box(200, 100), 0.6),
+        Detection(box(200, 150), 0.4),
+    ]
+    frames = fuse_as_published(
+        CLIP, [Look(2, (300, 200), tuple(found))], [(WORD, track(0, PATH, gaps={5}))]
+    )
+    assert [(one.source, one.track_id) for one in frames[2].labels] == [
+        ("detected", 7),
+        ("detected", 0),
+    ]
+    assert [len(frame.labels) for frame in frames] == [1, 1, 2, 1, 1, 0, 1, 1, 1, 1]
+    assert not any(len(frame.ignored) for frame in frames)

@@ -15,9 +15,9 @@ from examples import SCENE_PX, STRIP_SIZE, Examples
 from networks import Detector, Reader
 from torch import Tensor, nn
 
+from farread.device import best_device, mixed_precision
 from farread.models.settings import PADDLEOCR, RAPIDOCR
 from farread.rendering.words import ALPHABET
-from farread.training.device import best_device, mixed_precision
 from farread.training.loss import kernel_loss
 
 CLASSES = ["", *ALPHABET, " "]  # PP-OCR's order: the CTC blank first and the space last

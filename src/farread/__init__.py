@@ -8,18 +8,33 @@ from farread.errors import InputError
 if TYPE_CHECKING:
     from farread.verbs.demo import demo
     from farread.verbs.detecting import detect, load
+    from farread.verbs.evaluating import evaluate
     from farread.verbs.exporting import export
     from farread.verbs.learning import label, learn, train
+    from farread.verbs.tracking import track
 
-__all__ = ["InputError", "demo", "detect", "export", "label", "learn", "load", "train"]
+__all__ = [
+    "InputError",
+    "demo",
+    "detect",
+    "evaluate",
+    "export",
+    "label",
+    "learn",
+    "load",
+    "track",
+    "train",
+]
 
 _VERB_MODULES = {
     "demo": "demo",
     "detect": "detecting",
+    "evaluate": "evaluating",
     "export": "exporting",
     "label": "learning",
     "learn": "learning",
     "load": "detecting",
+    "track": "tracking",
     "train": "learning",
 }
 

@@ -19,6 +19,8 @@ from farread.video.clips import Clip
 CLASH_OVERLAP = 0.6
 """Two labels can't share more of the smaller one. The padded boxes of close lines share less."""
 
+PUBLISHED_IOU = 0.4
+
 EXPLAINED_SHARE = 0.8
 """A box whose kernel lies this much within labels shows no text beyond them."""
 
@@ -49,13 +51,13 @@ def _fuse_frame(
         if not (confidence and identity.text):
             doubts.append((quad, _doubt_px(track.trail, frame_index)))
             continue
-        label = Label(quad, identity.track_id, identity.text, "points", confidence)
+        label = _tracked_label(identity, track.trail, frame_index)
         for reading in track.readings:
             if reading.frame_index == frame_index:
                 found = reading.detection
                 label = replace(label, quad=found.quad, source="detected", confidence=found.score)
         rival = candidates.setdefault(identity.track_id, label)
-        if (rival.source, label.source) == ("points", "detected"):
+        if label.source == "detected" != rival.source:
             candidates[identity.track_id] = label
 
     ranked = sorted(candidates.values(), key=lambda label: label.source != "detected")
@@ -69,6 +71,43 @@ def _fuse_frame(
     regions = stack(grow(*doubt) for doubt, done in zip(doubts, explained, strict=True) if not done)
     ignored = regions[_without_clashes(ious(regions, regions) > 1 - SAME_BOX_IOU / 2)]
     return FrameLabels(frame_index, tuple(ranked[n] for n in kept), ignored, look is not None)
+
+
+def fuse_as_published(
+    clip: Clip, looks: Sequence[Look], tracks: Sequence[tuple[Identity, Track]]
+) -> list[FrameLabels]:
+    """Every confident detection, then each track that none of them overlaps. Nothing is ignored."""
+    by_frame = {look.frame_index: look.detections for look in looks}
+    frames = []
+    for index in clip.frames:
+        seen = ((identity, t.trail) for identity, t in tracks if t.trail.confidence_at(index))
+        tracked = [
+            _tracked_label(identity, trail, index) for identity, trail in seen if identity.text
+        ]
+        by_id = {label.track_id: label for label in tracked}
+        labels = []
+        for found in by_frame.get(index, ()):
+            if found.score >= STOCK.min_score:
+                fits = ious(found.quad[None], stack(label.quad for label in by_id.values()))[0]
+                beaten = [
+                    by_id.pop(i)
+                    for i, fit in zip(list(by_id), fits, strict=True)
+                    if fit > PUBLISHED_IOU
+                ]
+                track_id, text = (beaten[0].track_id, beaten[0].text) if beaten else (0, found.text)
+                labels.append(Label(found.quad, track_id, text, "detected", found.score))
+        frames.append(FrameLabels(index, (*labels, *by_id.values()), stack([]), index in by_frame))
+    return frames
+
+
+def _tracked_label(identity: Identity, trail: Trail, frame_index: int) -> Label:
+    return Label(
+        trail.quad_at(frame_index),
+        identity.track_id,
+        identity.text,
+        "carrier" if frame_index in trail.carried else "points",
+        trail.confidence_at(frame_index),
+    )
 
 
 def _without_clashes(clashes: np.ndarray) -> list[int]:

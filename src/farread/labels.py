@@ -10,8 +10,9 @@ from farread.arrays import Quad, Quads
 class Label:
     quad: Quad
     track_id: int
+    """From 1. A detection that belongs to no track has 0."""
     text: str
-    source: Literal["detected", "points", "given"]
+    source: Literal["detected", "points", "carrier", "given"]
     confidence: float
 
 

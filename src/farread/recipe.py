@@ -2,7 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
@@ -27,6 +27,17 @@ class Labelling(_Settings, frozen=True):
     """How sure the reader must be of a legible sighting."""
 
 
+class Tracking(_Settings, frozen=True):
+    method: Literal["default", "paper"] = "default"
+    """`paper` tracks backward only, goes on by carriers in whole frames, and fuses as published."""
+    points: Literal["template", "cotracker"] = "template"
+    """The point tracker. CoTracker3 is for non-commercial use only."""
+    carrier_calls: Annotated[int, Meta(ge=0, le=10**6)] = 0
+    """How many crops of a clip SAM 2.1 may look at, to find text that the points have lost."""
+    carrier_model: str = "facebook/sam2.1-hiera-tiny"
+    """A hub name or a folder of SAM 2.1, in any size."""
+
+
 class Training(_Settings, frozen=True):
     steps: Annotated[int, Meta(ge=1, le=10**7)] = 800
     """How many batches the student learns from."""
@@ -48,19 +59,26 @@ class Training(_Settings, frozen=True):
 
 class Recipe(_Settings, frozen=True):
     labelling: Labelling = Labelling()
+    tracking: Tracking = Tracking()
     training: Training = Training()
 
 
+NAMED = {
+    "default": Recipe(),
+    "paper": Recipe(Labelling(detections_per_second=1000.0), Tracking("paper", "cotracker")),
+}
+
+
 def find_recipe(name: Recipe | str | PathLike[str]) -> Recipe:
-    """A recipe, `default`, or the path of a TOML file with the settings that differ from that."""
+    """A recipe, its name, or the path of a TOML file with what differs from the default."""
     try:
         if isinstance(name, Recipe):
             # Checked as a file would be. It also makes 10 a 10.0, so both give the same keys.
             return msgspec.convert(msgspec.to_builtins(name), Recipe)
-        if name == "default":
-            return Recipe()
+        if isinstance(name, str) and name in NAMED:
+            return NAMED[name]
         if not Path(name).is_file():
-            raise InputError(f"{name}: no such recipe; name a TOML file, or 'default'")
+            raise InputError(f"{name}: no such recipe; name a TOML file, 'default' or 'paper'")
         return msgspec.toml.decode(Path(name).read_text("utf-8-sig"), type=Recipe)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{name}: not a valid recipe: {error}") from error

@@ -6,10 +6,10 @@ from support import box, open_frames
 from farread.geometry.quads import height_px, ious, is_far, transform
 from farread.rendering.clutter import draw_clutter
 from farread.rendering.street import Street
-from farread.tracking.motion import Motion
-from farread.tracking.points import TemplateTracker
+from farread.tracking.points.motion import Motion
+from farread.tracking.points.shake import ShakeMeter
+from farread.tracking.points.template import TemplateTracker
 from farread.tracking.protocols import Seed
-from farread.tracking.shake import ShakeMeter
 from farread.video.encode import write_video
 
 

@@ -9,7 +9,7 @@ from farread.formats import FORMATS
 
 _MODEL = "a hub name, a model folder, a detector .onnx or 'builtin' (default: PP-OCRv6 small)"
 _READER = "a hub name, an .onnx or 'builtin' (default: the model folder's, else PP-OCRv6 small)"
-_RECIPE = "'default' or a TOML file of settings (default: the run's last)"
+_RECIPE = "'default', 'paper' or a TOML file of settings (default: the run's last)"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -80,6 +80,30 @@ def build_parser() -> argparse.ArgumentParser:
     )
     detect.add_argument(
         "--min-score", type=float, metavar="P", help="drop boxes that score less (default: 0.5)"
+    )
+
+    track = verb("track", "follow given boxes through a video")
+    track.add_argument("video", metavar="VIDEO")
+    track.add_argument(
+        "--seeds", required=True, metavar="IN.xml", help="ICDAR video XML; each object is a seed"
+    )
+    track.add_argument(
+        "--out", required=True, metavar="OUT.xml", help="gets each seed's track, under its ID"
+    )
+    track.add_argument(
+        "--tracker",
+        choices=("default", "points", "cotracker", "carrier"),
+        help="the recipe's, or one alone: ours, CoTracker3 (non-commercial) or the paper's SAM",
+    )
+    track.add_argument("--recipe", help="'default', 'paper' or a TOML file of settings")
+
+    evaluate = verb("evaluate", "score tracks or labels against truth, and print JSON")
+    evaluate.add_argument("what", choices=("tracking", "labels"))
+    evaluate.add_argument(
+        "truth", metavar="TRUTH", help="ICDAR video XML, or a folder of NAME_GT.xml"
+    )
+    evaluate.add_argument(
+        "found", metavar="FOUND", help="what track or export wrote, or a folder of NAME.xml"
     )
 
     export = verb("export", "write a run's labels for other tools")

@@ -1,16 +1,23 @@
 """What a command prints when it is done: what happened, and what to do next."""
 
+import dataclasses
+import json
 import shlex
 from pathlib import Path
 
 from farread.cli.terminal import printable
+from farread.evaluation.labels import LabelFigures
 from farread.evaluation.proof import Comparison
+from farread.evaluation.tracking import TrackingFigures
 from farread.report import wording
 from farread.run.results import Result
 from farread.verbs.demo import Demo
 
 
-def summarise(outcome: Demo | Result | list[Path]) -> str:
+def summarise(outcome: Demo | Result | list[Path] | TrackingFigures | LabelFigures) -> str:
+    if isinstance(outcome, TrackingFigures | LabelFigures):
+        figures = dataclasses.asdict(outcome).items()
+        return json.dumps({name: value and round(value, 3) for name, value in figures})
     if isinstance(outcome, list):
         lines = [f"Wrote {outcome[0]}" + (f" and {len(outcome) - 1} more" if outcome[1:] else "")]
     elif isinstance(outcome, Demo):

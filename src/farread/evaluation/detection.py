@@ -76,7 +76,9 @@ class Outcome:
         )
 
 
-def match(pictures: Iterable[tuple[Truth, Sequence[Detection]]]) -> Outcome:
+def match(
+    pictures: Iterable[tuple[Truth, Sequence[Detection]]], min_iou: float = MATCH_IOU
+) -> Outcome:
     """Each box, best first, takes the free label that it fits best, is excused, or is false."""
     words, false_scores = [], []
     for truth, detections in pictures:
@@ -91,7 +93,7 @@ def match(pictures: Iterable[tuple[Truth, Sequence[Detection]]]) -> Outcome:
         scores: dict[int, float] = {}
         for detection, fit, excuse in zip(found, fits, excuses, strict=True):
             fit[list(scores)] = 0
-            if fit.max(initial=0) >= MATCH_IOU:
+            if fit.max(initial=0) >= min_iou:
                 scores[int(fit.argmax())] = detection.score
             elif not excuse.any():
                 false_scores.append(detection.score)

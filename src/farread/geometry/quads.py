@@ -28,8 +28,15 @@ def sides_px(quad: Quad) -> tuple[float, float]:
 
 
 def height_px(quad: Quad) -> float:
-    """The short side, which is the height of the letters whichever way the text runs."""
-    return min(sides_px(quad))
+    """The short side of the least rectangle around the quad, whichever way the text runs."""
+    return float(min(cv2.minAreaRect(quad.astype(np.float32, copy=False))[1]))
+
+
+def is_convex(quad: Quad) -> bool:
+    """And clockwise: false for a quad that is dented, twisted or mirrored."""
+    sides = np.roll(quad, -1, axis=0) - quad
+    following = np.roll(sides, -1, axis=0)
+    return bool((sides[:, 0] * following[:, 1] > sides[:, 1] * following[:, 0]).all())
 
 
 def is_far(quad: Quad) -> bool:

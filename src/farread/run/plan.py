@@ -42,7 +42,8 @@ def stages(job: Job, store: Store, goal: Goal) -> Iterator[Sequence[tasks.Task]]
     yield [tasks.IndexTask(recording) for recording in job.recordings]
     plans = [plan_recording(job, store, recording) for recording in job.recordings]
     yield [fuse.detect for plan in plans for fuse in plan.fuses]
-    yield [track for plan in plans for track in plan.join.tracks]
+    yield [carry.track for plan in plans for carry in plan.join.tracks]
+    yield [carry for plan in plans for carry in plan.join.tracks]
     yield [plan.join for plan in plans]
     yield [fuse for plan in plans for fuse in plan.fuses]
     if goal == "labels":
@@ -57,15 +58,17 @@ def stages(job: Job, store: Store, goal: Goal) -> Iterator[Sequence[tasks.Task]]
 def plan_recording(job: Job, store: Store, recording: str) -> RecordingPlan:
     """Needs the recording's index."""
     index, settings = store.load(tasks.IndexTask(recording).key, Index), job.recipe.labelling
-    tracks = tuple(
-        tasks.TrackTask(tasks.DetectTask(recording, clip, job.detector, job.reader, settings))
-        for clip in cut_into_clips(index, settings.clip_seconds)
+    clips, tracking = cut_into_clips(index, settings.clip_seconds), job.recipe.tracking
+    detects = [tasks.DetectTask(recording, c, job.detector, job.reader, settings) for c in clips]
+    join = tasks.JoinTask(tuple(tasks.CarryTask(tasks.TrackTask(d, tracking)) for d in detects))
+    join_key, numbered, as_published = (
+        join.key,
+        tuple(enumerate(join.tracks)),
+        tracking.method == "paper",
     )
-    join = tasks.JoinTask(tracks)
-    join_key, numbered = join.key, tuple(enumerate(tracks))
     fuses = (
-        tasks.FuseTask(join_key, number, track.detect, numbered[max(number - 1, 0) : number + 2])
-        for number, track in numbered
+        tasks.FuseTask(join_key, n, detect, as_published, numbered[max(n - 1, 0) : n + 2])
+        for n, detect in enumerate(detects)
     )
     return RecordingPlan(index, join, tuple(fuses))
 

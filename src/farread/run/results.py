@@ -46,7 +46,7 @@ def summarise_inputs(job: Job, store: Store) -> tuple[InputSummary, ...]:
         plan = plan_recording(job, store, entry.recording)
         track_ids, count, far_count = set(), 0, 0
         for frame in labels_of(store, plan):
-            track_ids |= {label.track_id for label in frame.labels}
+            track_ids |= {label.track_id for label in frame.labels if label.track_id}
             count += len(frame.labels)
             far_count += sum(is_far(label.quad) for label in frame.labels)
         index = plan.index

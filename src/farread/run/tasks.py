@@ -4,7 +4,7 @@ from typing import ClassVar, TypeAlias
 
 import msgspec
 
-from farread.recipe import Labelling, Training
+from farread.recipe import Labelling, Tracking, Training
 from farread.run.store import digest, encode
 from farread.video.clips import Clip
 
@@ -35,11 +35,17 @@ class DetectTask(_Task, frozen=True):
 class TrackTask(_Task, frozen=True):
     folder, title = "tracks", "Tracking"
     detect: DetectTask
+    settings: Tracking
+
+
+class CarryTask(_Task, frozen=True):
+    folder, title = "carried", "Carriers"
+    track: TrackTask
 
 
 class JoinTask(_Task, frozen=True):
     folder, title = "joins", "Joining tracks"
-    tracks: tuple[TrackTask, ...]
+    tracks: tuple[CarryTask, ...]
 
 
 class FuseTask(_Task, frozen=True):
@@ -48,7 +54,8 @@ class FuseTask(_Task, frozen=True):
     number: int
     """Of the clip, in its recording."""
     detect: DetectTask
-    nearby: tuple[tuple[int, TrackTask], ...]
+    as_published: bool
+    nearby: tuple[tuple[int, CarryTask], ...]
     """The clip and its neighbours, by number."""
 
 
@@ -85,5 +92,13 @@ class ProveTask(_Task, frozen=True):
 
 
 Task: TypeAlias = (
-    IndexTask | DetectTask | TrackTask | JoinTask | FuseTask | CropTask | TrainTask | ProveTask
+    IndexTask
+    | DetectTask
+    | TrackTask
+    | CarryTask
+    | JoinTask
+    | FuseTask
+    | CropTask
+    | TrainTask
+    | ProveTask
 )

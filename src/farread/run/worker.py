@@ -8,7 +8,7 @@ import numpy as np
 
 from farread.detection import Look, detect_clip
 from farread.evaluation.proof import Proof, prove
-from farread.fusion import fuse_clip
+from farread.fusion import fuse_as_published, fuse_clip
 from farread.labels import FrameLabels
 from farread.models.detector import OnnxDetector
 from farread.models.spotter import Spotter
@@ -18,8 +18,8 @@ from farread.run.store import Store, encode
 from farread.sampling.crops import Crop, cut_crops
 from farread.sampling.scenes import Scene, build_scenes
 from farread.tracking.joining import JoinedClip, join_tracks
-from farread.tracking.points import TemplateTracker
-from farread.tracking.tracks import Track, track_clip
+from farread.tracking.trackers import Trackers
+from farread.tracking.tracks import Track, carry_clip, track_clip
 from farread.training.student import Trained, train_detector
 from farread.video.frames import Frames
 from farread.video.index import Index, build_index
@@ -33,6 +33,7 @@ class Worker:
         self._store, self._find_source = store, find_source
         self._frames = lru_cache(1)(self._open_frames)
         self._teacher = lru_cache(1)(self._load_teacher)
+        self._trackers = lru_cache(1)(Trackers)
         self._joined = lru_cache(1)(partial(store.load, kind=list[JoinedClip]))
 
     def do(self, task: tasks.Task, on_progress: Callable[[float], None]) -> None:
@@ -49,12 +50,17 @@ class Worker:
             case tasks.DetectTask(recording, clip, detector, reader, settings):
                 teacher = self._teacher(detector, reader)
                 return detect_clip(self._frames(recording), clip, teacher, settings, on_progress)
-            case tasks.TrackTask(detect):
+            case tasks.TrackTask(detect, tracking):
                 frames, looks = self._frames(detect.recording), load(detect.key, list[Look])
-                return track_clip(frames, detect.clip, looks, TemplateTracker(), detect.settings)
+                return track_clip(
+                    frames, detect.clip, looks, self._trackers(tracking), detect.settings
+                )
+            case tasks.CarryTask(tasks.TrackTask(detect, tracking) as track):
+                frames, found = self._frames(detect.recording), load(track.key, list[Track])
+                return carry_clip(frames, detect.clip, found, self._trackers(tracking))
             case tasks.JoinTask(tracks):
-                clips = [track.detect.clip for track in tracks]
-                return join_tracks(clips, (load(track.key, list[Track]) for track in tracks))
+                clips = [carry.track.detect.clip for carry in tracks]
+                return join_tracks(clips, (load(carry.key, list[Track]) for carry in tracks))
             case tasks.FuseTask():
                 return self._fuse(task)
             case tasks.CropTask(fuse, size, count):
@@ -81,7 +87,8 @@ class Worker:
                 joined[number].identities, self._store.load(near.key, list[Track]), strict=True
             )
         ]
-        return fuse_clip(task.detect.clip, self._store.load(task.detect.key, list[Look]), tracks)
+        fuse = fuse_as_published if task.as_published else fuse_clip
+        return fuse(task.detect.clip, self._store.load(task.detect.key, list[Look]), tracks)
 
     def _train(self, task: tasks.TrainTask, on_progress: Callable[[float], None]) -> Trained:
         store, key = self._store, task.checkpoint_key

@@ -15,10 +15,13 @@ class Scene(Truth):
     crop: Crop
 
     def for_scoring(self, excused_track_ids: frozenset[int]) -> "Scene":
-        """Labels that the crop cuts, and those of the given tracks, become ignore regions."""
+        """Labels that the crop cuts, or of the given tracks or of none, become ignore regions."""
         kept, excused = [], list(self.ignored)
         for label in self.labels:
-            if is_inside(label.quad, *self.crop.size) and label.track_id not in excused_track_ids:
+            if is_inside(label.quad, *self.crop.size) and label.track_id not in {
+                0,
+                *excused_track_ids,
+            }:
                 kept.append(label)
             else:
                 excused.append(label.quad)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from farread.geometry.quads import areas, height_px, ious, overlaps, stack
 from farread.recipe import Labelling
 from farread.tracking.protocols import PointTracker, Seed, Trail
 from farread.tracking.seeds import Sighting, choose_seeds, confident_sightings
+from farread.tracking.trackers import Trackers
 from farread.video.clips import Clip
 from farread.video.frames import Frames
 
@@ -26,6 +27,8 @@ MIN_TRAVEL_HEIGHTS = 1.0
 MIN_ZOOM = 1.2
 """Text that travels and grows less than this is taken for a time stamp, a logo or a subtitle."""
 
+MIN_FIXED_FRAMES = 5
+
 
 @dataclass(frozen=True)
 class Track:
@@ -33,6 +36,11 @@ class Track:
     trail: Trail
     readings: tuple[Sighting, ...]
     """The legible sightings that the trail passes through."""
+
+    @property
+    def is_fixed(self) -> bool:
+        """Seen for long enough to say that it does not move."""
+        return int(np.count_nonzero(self.trail.confidences)) >= MIN_FIXED_FRAMES and not self.moves
 
     @property
     def moves(self) -> bool:
@@ -61,6 +69,16 @@ def track_clip(
             readings = tuple(s for s, iou in crossed if s.legible and iou >= SAME_BOX_IOU)
             tracks.append(Track(seed, trail, readings))
     return tracks
+
+
+def carry_clip(
+    frames: Frames, clip: Clip, tracks: Sequence[Track], trackers: Trackers
+) -> list[Track]:
+    """The carrier stage. It costs much, so it is spent only on what can become a label."""
+    worthy = [n for n, track in enumerate(tracks) if track.seed.legible and not track.is_fixed]
+    trails = trackers.carry(frames, clip.reach, [tracks[number].trail for number in worthy])
+    extended = dict(zip(worthy, trails, strict=True))
+    return [replace(track, trail=extended.get(n, track.trail)) for n, track in enumerate(tracks)]
 
 
 def _crossed(trail: Trail, frames: Iterable[list[Sighting]]) -> Iterable[tuple[Sighting, float]]:

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor
 
 from farread.arrays import Floats
+from farread.device import best_device, mixed_precision
 from farread.errors import InputError
 from farread.recipe import Training
 from farread.training.batches import Batches
-from farread.training.device import best_device, mixed_precision
 from farread.training.loss import kernel_loss
 from farread.training.network import TrainableDetector
 

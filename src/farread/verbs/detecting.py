@@ -56,7 +56,10 @@ def detect(
         try:
             for count, frame in enumerate(decode(source), 1):
                 found = spotter(frame.pixels(), scale=scale, min_score=min_score)
-                yield count - 1, [Box(next(object_ids), d.quad, d.text, d.score) for d in found]
+                yield (
+                    count - 1,
+                    [Box(str(next(object_ids)), d.quad, d.text, d.score) for d in found],
+                )
                 on_frame()
         except DamageError as error:
             logger.warning("%s; only its first %d frames were read", error, count)

@@ -29,10 +29,13 @@ def export(run: PathName, out: PathName, *, format: str = "icdar") -> list[Path]
 
 
 def _frames(store: Store, plan: RecordingPlan) -> Iterator[tuple[int, list[Box]]]:
-    """A label takes its track's ID. Each ignore region gets one of its own, above all of those."""
+    """A label takes its track's ID. Anything else gets one of its own, above all of those."""
     clips = store.load(plan.join.key, list[JoinedClip])
     spare_ids = itertools.count(1 + max((i for clip in clips for i in clip.track_ids), default=0))
     for frame in labels_of(store, plan):
-        boxes = [Box(one.track_id, one.quad, one.text, one.confidence) for one in frame.labels]
-        boxes += [Box(next(spare_ids), quad, None, 0) for quad in frame.ignored]
+        boxes = [
+            Box(str(one.track_id or next(spare_ids)), one.quad, one.text, one.confidence)
+            for one in frame.labels
+        ]
+        boxes += [Box(str(next(spare_ids)), quad, None, 0) for quad in frame.ignored]
         yield frame.frame_index, boxes

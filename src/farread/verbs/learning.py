@@ -14,6 +14,7 @@ from farread.run.local import run_locally
 from farread.run.plan import plan_student, stretch_of
 from farread.run.results import Result, summarise_inputs
 from farread.run.student import write_student
+from farread.tracking.trackers import Trackers
 from farread.training.graph import UnsupportedGraphError
 from farread.training.student import Trained, check_trainable
 from farread.verbs.paths import PathName, PathNames, as_name, as_paths
@@ -85,6 +86,8 @@ def _start(
     pair = choose_teacher(run, name, as_name(reader, "FARREAD_READER"))
     if then_train:
         _check_trainable(pair.detector, name or "the teacher")
+    if chosen is not None:
+        Trackers(chosen.tracking).check()
     footage = survey(found, progress)
     with run.locked():
         job = update_job(run, footage, pair, chosen)

@@ -33,11 +33,17 @@ class Stretch:
     stop: int
 
 
+def shots(index: Index) -> list[range]:
+    """The stretches between cuts."""
+    return list(itertools.starmap(range, itertools.pairwise((0, *index.cuts, index.frame_count))))
+
+
 def cut_into_clips(index: Index, max_seconds: float) -> list[Clip]:
     """Divide each shot evenly, so that none ends in a scrap."""
     max_frames = max(round(max_seconds * index.frames_per_second), 1)
     clips = []
-    for start, stop in itertools.pairwise((0, *index.cuts, index.frame_count)):
+    for shot in shots(index):
+        start, stop = shot.start, shot.stop
         count = math.ceil((stop - start) / max_frames)
         edges = [
             start,

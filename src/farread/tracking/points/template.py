@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from farread.arrays import Floats, Image, Quad
-from farread.geometry.quads import height_px, is_inside, stack, touches, transform
-from farread.tracking.motion import Motion
+from farread.geometry.quads import height_px, is_inside, touches, transform
+from farread.tracking.points.motion import Motion
+from farread.tracking.points.shake import ShakeMeter
+from farread.tracking.points.view import ClearView, Match
 from farread.tracking.protocols import Seed, Trail
-from farread.tracking.shake import ShakeMeter
-from farread.tracking.view import ClearView, Match
 from farread.video.frames import Frames
 
 MIN_HEIGHT_PX = 3.5
@@ -47,13 +47,7 @@ class TemplateTracker:
         starts = [seed.frame_index for seed in seeds]
         earlier = _sweep(frames.backward(range(reach.start, max(starts) + 1)), seeds, max_gap)
         later = _sweep(frames.forward(range(min(starts), reach.stop)), seeds, max_gap)
-        trails = []
-        for seed, before, after in zip(seeds, earlier, later, strict=True):
-            steps = before[:0:-1] + after
-            confidences = np.array([step.confidence for step in steps], np.float32)
-            start = seed.frame_index + 1 - len(before)
-            trails.append(Trail(start, stack(step.quad for step in steps), confidences))
-        return trails
+        return [Trail.around(*parts) for parts in zip(seeds, earlier, later, strict=True)]
 
 
 @dataclass
@@ -130,8 +124,8 @@ class _Follower:
 
 def _sweep(
     images: Iterator[tuple[int, Image]], seeds: Sequence[Seed], max_gap: int
-) -> list[list[_Step]]:
-    """Follow all seeds in one pass over the frames. Each list of steps starts at its seed."""
+) -> list[list[tuple[Quad, float]]]:
+    """Follow all seeds in one pass over the frames. Gives what `Trail.around` takes."""
     waiting = defaultdict(list)
     for number, seed in enumerate(seeds):
         waiting[seed.frame_index].append(number)
@@ -146,7 +140,8 @@ def _sweep(
             active.append(followers[number])
         if not active and not waiting:
             break
-    return [_mended(followers[number].steps) for number in range(len(seeds))]
+    paths = (_mended(followers[number].steps) for number in range(len(seeds)))
+    return [[(step.quad, step.confidence) for step in path[1:]] for path in paths]
 
 
 def _mended(steps: list[_Step]) -> list[_Step]:

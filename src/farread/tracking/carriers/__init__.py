@@ -1,0 +1,1 @@
+"""Carrier trackers: they follow the thing that the text is on."""

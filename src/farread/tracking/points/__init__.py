@@ -1,0 +1,1 @@
+"""Point trackers: they follow the text itself."""

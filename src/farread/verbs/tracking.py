@@ -1,0 +1,122 @@
+"""`track`: one box in, the whole track out."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from msgspec.structs import replace
+
+from farread.errors import InputError
+from farread.formats.icdar import Box, Boxes, read_icdar, write_icdar
+from farread.geometry.quads import height_px, is_convex, touches
+from farread.progress import progress_bar
+from farread.recipe import Recipe, Tracking, find_recipe
+from farread.tracking.protocols import Seed, Trail
+from farread.tracking.trackers import Trackers
+from farread.verbs.paths import PathName
+from farread.video.clips import shots
+from farread.video.decode import check_decodes
+from farread.video.frames import Frames
+from farread.video.index import build_index
+from farread.video.sources import find_sources
+
+TrackerName: TypeAlias = Literal["default", "points", "cotracker", "carrier"]
+
+MIN_SEED_PX = 2
+
+
+def track(
+    video: PathName,
+    seeds: PathName,
+    out: PathName,
+    *,
+    tracker: TrackerName = "default",
+    recipe: Recipe | PathName = "default",
+    progress: bool = True,
+) -> list[Path]:
+    """Follow each object in the ICDAR XML file `seeds`, and write its track under the same ID.
+
+    `default` tracks as `recipe` does. The others are one tracker alone. A track runs until its
+    text is lost or the shot ends. Where the text is hidden on the way, it is an ignore region.
+    """
+    trackers = Trackers(_settings(tracker, find_recipe(recipe).tracking))
+    source, *others = find_sources([Path(video)])
+    if others:
+        raise InputError(f"{video}: the folder holds several recordings; name one")
+    if Path(out).is_dir() or Path(out).resolve() in (Path(seeds).resolve(), source.path.resolve()):
+        raise InputError(f"{out}: the output must be a file, and not one of the inputs")
+    check_decodes(source)
+    given = read_icdar(Path(seeds))
+    trackers.check()
+    frames = Frames(source, build_index(source))
+    if frames.index.damage:
+        logging.getLogger("farread").warning(
+            "%s: %s; only its first %d frames were read",
+            video,
+            frames.index.damage,
+            frames.index.frame_count,
+        )
+    objects = _checked_seeds(given, frames, seeds)
+
+    tracks: list[tuple[Box, Trail]] = []
+    with progress_bar("Tracking", len(objects), progress) as advance_to:
+        for shot in shots(frames.index):
+            here = [(box, seed) for box, seed in objects if seed.frame_index in shot]
+            starts = [seed for _, seed in here]
+            if tracker == "carrier":
+                trails = [Trail.around(seed, [], []) for seed in starts]
+            else:
+                trails = trackers.follow(frames, shot, starts)
+            for (box, _), trail in zip(here, trackers.carry(frames, shot, trails), strict=True):
+                tracks.append((box, trail))
+                advance_to(len(tracks))
+    boxes = boxes_of(tracks)
+    write_icdar(
+        Path(out), ((index, boxes.get(index, [])) for index in range(frames.index.frame_count))
+    )
+    return [Path(out)]
+
+
+def boxes_of(tracks: Sequence[tuple[Box, Trail]]) -> Boxes:
+    """An object with several seeds gets, in each frame, the box of the trail that is surest."""
+    best: defaultdict[int, dict[str, Box]] = defaultdict(dict)
+    for seed, trail in tracks:
+        for index in trail.seen_span:
+            confidence = trail.confidence_at(index)
+            box = Box(
+                seed.object_id, trail.quad_at(index), seed.text if confidence else None, confidence
+            )
+            if confidence > best[index].setdefault(seed.object_id, box).score:
+                best[index][seed.object_id] = box
+    return {index: list(boxes.values()) for index, boxes in best.items()}
+
+
+def _settings(tracker: TrackerName, recipe: Tracking) -> Tracking:
+    choices = {
+        "default": recipe,
+        "points": Tracking(carrier_calls=0),
+        "cotracker": Tracking(points="cotracker", carrier_calls=0),
+        "carrier": replace(recipe, method="paper", points="template"),
+    }
+    if tracker not in choices:
+        raise InputError(f"{tracker}: no such tracker; the trackers are {', '.join(choices)}")
+    return choices[tracker]
+
+
+def _checked_seeds(given: Boxes, frames: Frames, path: PathName) -> list[tuple[Box, Seed]]:
+    objects, count = [], frames.index.frame_count
+    if late := [index for index, boxes in given.items() if boxes and index >= count]:
+        raise InputError(f"{path}: a seed is in frame {max(late) + 1}, but the video has {count}")
+    for index, image in frames.forward(sorted(index for index in given if given[index])):
+        for box in (box for box in given[index] if box.text is not None):
+            where = f"{path}: object {box.object_id} in frame {index + 1}"
+            if height_px(box.quad) < MIN_SEED_PX or not is_convex(box.quad):
+                raise InputError(f"{where} is not a convex quad at least {MIN_SEED_PX} px high")
+            if not touches(box.quad, *image.shape[1::-1]):
+                raise InputError(f"{where} lies outside the {image.shape[1]}×{len(image)} picture")
+            objects.append((box, Seed(index, box.quad)))
+    if not objects:
+        raise InputError(f"{path}: the file holds no objects to track, other than ignore regions")
+    return objects
