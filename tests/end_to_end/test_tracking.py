@@ -52,7 +52,7 @@ def test_the_carrier_tracker_runs_on_whole_frames_backward_only(tmp_path):
 
 def test_the_papers_method_labels_by_detections_then_points_then_carriers(tmp_path, monkeypatch):
     monkeypatch.setattr(published, "INPUT_PX", 512)
-    monkeypatch.setattr("farread.tracking.points.template.MIN_HEIGHT_PX", 17)  # so points give up
+    monkeypatch.setattr("farread.tracking.points.follower.MIN_HEIGHT_PX", 17)  # so points give up
     write_street(tmp_path / "a.mp4", 21, frame_count=12, signs=1)
     recipe = Recipe(Labelling(), Tracking(method="paper"))
     farread.label(tmp_path / "a.mp4", tmp_path / "run", teacher="builtin", recipe=recipe)

@@ -14,7 +14,7 @@ from farread.arrays import Floats, Image, Quad
 from farread.geometry.polygons import convex_hull
 from farread.geometry.quads import height_px, sides_px, transform, warp
 from farread.tracking.carriers.published import MAX_FRAME_SHARE
-from farread.tracking.points.template import REGAIN_LIKENESS
+from farread.tracking.points.follower import REGAIN_LIKENESS
 from farread.tracking.points.view import ClearView
 from farread.tracking.protocols import PointTracker, Seed, Segmenter, Trail
 from farread.video.frames import Frames

@@ -7,7 +7,7 @@ import numpy as np
 from farread.arrays import Floats, Quad
 from farread.geometry.quads import areas
 
-MEMORY_FRAMES = 12
+MEMORY_FRAMES = 20
 """More smooths the noise of far text, and follows braking and turning later."""
 
 MAX_ZOOM = 2.0
@@ -30,7 +30,7 @@ class Motion:
     def observe(self, frame_index: int, quad: Quad) -> None:
         self._seen.append((frame_index, quad))
 
-    def predict(self, frame_index: int) -> Quad:
+    def predict(self, frame_index: float) -> Quad:
         last_index, last = self._seen[-1]
         if not self.is_known:
             return last

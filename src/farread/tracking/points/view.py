@@ -27,7 +27,12 @@ DISTANCE_PENALTY = 0.15
 """Taken off the correlation at the edge of the search, so that a look-alike next door loses."""
 
 STIFFNESS = np.array([0, 0, 3, 20, 20, 20])
-"""How firmly shift (two), zoom, stretch, turn and shear are held to the prediction."""
+FIRMNESS = np.array([0, 0, 1000, 300, 300, 300])
+"""How shift (two), zoom, stretch, turn and shear are held to the guess: always, and in a firm
+search. Without the second, whatever slides over the text squeezes its box."""
+
+FAINT_SHARE = 0.01
+"""Text with less than this share of the view's contrast is too faint to count against a match."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,11 @@ class Match:
     """The same of the text alone."""
     seen_text: Image
     clear_text: Image
+
+    def tint(self) -> float:
+        """How far the mean colour is from the clear view's, brightness aside: 0 to about 1."""
+        seen, clear = (np.add(cv2.mean(text)[:3], 10) for text in (self.seen_text, self.clear_text))
+        return float(np.abs(seen / seen.sum() - clear / clear.sum()).max())
 
     def worst_part_likeness(self) -> float:
         """Of the text's left, middle and right thirds: low if anything covers a part."""
@@ -55,11 +65,16 @@ class ClearView:
         self._margin = math.ceil(self._text_size.min() * KEPT_CONTEXT_HEIGHTS)
         size = np.ceil(self._text_size).astype(int) + 2 * self._margin
         box = rectangle(0, 0, *self._text_size) + self._margin
-        self._picture = _sample(image, _affine(box, quad), size)
+        self._to_seed = _affine(box, quad)
+        self._picture = _sample(image, self._to_seed, size)
+        self._frame_size = image.shape[1::-1]
         self._templates: dict[int, _Template] = {}
 
-    def find(self, image: Image, guess: Quad, radius_px: float) -> Match:
-        """The best match within `radius_px` of `guess`, of about its size and shape."""
+    def find(self, image: Image, guess: Quad, radius_px: float, *, firm: bool = False) -> Match:
+        """The best match within `radius_px` of `guess`, of about its size and shape.
+
+        A `firm` search leaves that size and shape only for a good match.
+        """
         template = self._template(height_px(guess))
         to_frame = _affine(template.box, guess)
         reach = math.ceil(radius_px * height_px(template.box) / height_px(guess))
@@ -68,7 +83,7 @@ class ClearView:
         offsets = np.linspace(-1, 1, 2 * reach + 1) ** 2
         scores = scores - DISTANCE_PENALTY * (offsets[:, None] + offsets)
         row, column = np.unravel_index(scores.argmax(), scores.shape)
-        return template.align(image, _moved(to_frame, int(column) - reach, int(row) - reach))
+        return template.align(image, _moved(to_frame, int(column) - reach, int(row) - reach), firm)
 
     def _template(self, height: float) -> "_Template":
         aspect = self._text_size.max() / self._text_size.min()
@@ -80,36 +95,44 @@ class ClearView:
             box = rectangle(0, 0, *(self._text_size * zoom)) + np.float32(margin)
             kept_box = rectangle(0, 0, *self._text_size) + self._margin
             size = np.round(box[2] + margin).astype(int)
-            picture = _sample(self._picture, _affine(box, kept_box), size)
+            to_kept = _affine(box, kept_box)
+            picture = _sample(self._picture, to_kept, size)
+            places = transform(_pixel_centres(size), _after(self._to_seed, to_kept))
+            known = ((places > 0) & (places < self._frame_size)).all(2).astype(np.uint8)
             blur_px = BLUR_PX * math.sqrt(max(1 - zoom**2, 0.1))
-            self._templates[working] = _Template(cv2.GaussianBlur(picture, (0, 0), blur_px), box)
+            self._templates[working] = _Template(
+                cv2.GaussianBlur(picture, (0, 0), blur_px), box, known
+            )
         return self._templates[working]
 
 
 class _Template:
     """The clear view at one working size, with what aligning to it needs."""
 
-    def __init__(self, picture: Image, box: Quad) -> None:
-        self.picture, self.box = picture, box
-        self.size = np.array(picture.shape[1::-1])
+    def __init__(self, picture: Image, box: Quad, known: Image) -> None:
+        """`known` is 0 where the view reaches past the edge of its frame, and 1 elsewhere."""
+        self._known = None if known.all() else known
+        self.box, self.size = box, np.array(picture.shape[1::-1])
+        self.picture = picture.copy()
+        self.picture[known == 0] = cv2.mean(picture, known)[:3]
         (left, top), (right, bottom) = np.round(box[[0, 2]]).astype(int)
         self._text = np.s_[top:bottom, left:right]
-        self._pattern, self._text_pattern = _pattern(picture), _pattern(picture[self._text])
-        dy, dx = np.gradient(self._pattern.reshape(picture.shape), axis=(0, 1))
-        y, x = (
-            np.indices(picture.shape[:2])[..., None] + 0.5 - self.size[::-1, None, None, None] / 2
-        )
+        self._pattern = _pattern(picture, self._known)
+        contrast = np.linalg.norm(_centred(picture, self._known)) + 1
+        dy, dx = np.gradient(picture / contrast, axis=(0, 1)) * known[..., None]
+        x, y = (_pixel_centres(self.size) - self.size / 2).transpose(2, 0, 1)[..., None]
         changes = (dx, dy, dx * x + dy * y, dx * x - dy * y, dy * x - dx * y, dx * y + dy * x)
         self._jacobian = np.stack(changes).reshape(6, -1).astype(np.float32)
         self._hessian = self._jacobian @ self._jacobian.T
 
-    def align(self, image: Image, to_frame: Floats) -> Match:
+    def align(self, image: Image, to_frame: Floats, firm: bool) -> Match:
         """Gauss-Newton steps on an affine warp. The worse the fit, the stiffer its shape."""
         total = np.zeros(6)
         seen = _sample(image, to_frame, self.size)
         for _ in range(6):
-            error = _pattern(seen) - self._pattern
-            hold = STIFFNESS * float(error @ error + 0.02) + 1e-6
+            error = _pattern(seen, self._known) - self._pattern
+            misfit = float(error @ error)
+            hold = STIFFNESS * (misfit + 0.02) + firm * FIRMNESS * misfit**2 + 1e-6
             step = np.linalg.solve(
                 self._hessian + np.diag(hold), self._jacobian @ error - hold * total
             )
@@ -119,23 +142,40 @@ class _Template:
                 [[1 - zoom - stretch, turn - shear], [-turn - shear, 1 - zoom + stretch]]
             )
             shift = self.size / 2 - linear @ self.size / 2 - np.clip((x, y), -1.5, 1.5)
-            to_frame = to_frame @ np.vstack([np.column_stack([linear, shift]), (0, 0, 1)])
+            to_frame = _after(to_frame, np.column_stack([linear, shift]))
             seen = _sample(image, to_frame, self.size)
             if np.abs(step[:2]).max() + np.abs(step[2:]).max() * self.size.max() / 2 < 0.15:
                 break
+        pattern = _pattern(seen, self._known)
+        a, b = (_centred(p.reshape(seen.shape)[self._text]) for p in (pattern, self._pattern))
         return Match(
             transform(self.box, to_frame),
-            float(_pattern(seen) @ self._pattern),
-            float(_pattern(seen[self._text]) @ self._text_pattern),
+            float(pattern @ self._pattern),
+            float(a @ b + FAINT_SHARE) / math.sqrt((a @ a + FAINT_SHARE) * (b @ b + FAINT_SHARE)),
             seen[self._text],
             self.picture[self._text],
         )
 
 
-def _pattern(picture: Image) -> Floats:
-    """Flattened, without each channel's mean, and of length 1: dot products are correlations."""
-    centred = (picture - np.array(cv2.mean(picture)[:3], np.float32)).ravel()
+def _centred(picture: Image, known: Image | None = None) -> Floats:
+    """Flattened, without each channel's mean, and 0 where it is not known."""
+    centred = picture - np.array(cv2.mean(picture, known)[:3], np.float32)
+    return np.ravel(centred if known is None else centred * known[..., None])
+
+
+def _pattern(picture: Image, known: Image | None = None) -> Floats:
+    """Centred and of length 1, so that dot products are correlations."""
+    centred = _centred(picture, known)
     return np.asarray(centred / math.sqrt(centred @ centred + 1))
+
+
+def _pixel_centres(size: Floats) -> Floats:
+    """(height, width, 2), for a picture of `size`."""
+    return np.indices(size.tolist()).T + 0.5
+
+
+def _after(second: Floats, first: Floats) -> Floats:
+    return np.asarray(second @ np.vstack([first, (0, 0, 1)]))
 
 
 def _affine(box: Quad, quad: Quad) -> Floats:
