@@ -52,9 +52,9 @@ def _fuse_frame(
             doubts.append((quad, _doubt_px(track.trail, frame_index)))
             continue
         label = _tracked_label(identity, track.trail, frame_index)
-        for reading in track.readings:
-            if reading.frame_index == frame_index:
-                found = reading.detection
+        for sighting in track.sightings:
+            if sighting.frame_index == frame_index and sighting.legible and sighting.is_confident:
+                found = sighting.detection
                 label = replace(label, quad=found.quad, source="detected", confidence=found.score)
         rival = candidates.setdefault(identity.track_id, label)
         if label.source == "detected" != rival.source:

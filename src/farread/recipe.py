@@ -21,8 +21,10 @@ class Labelling(_Settings, frozen=True):
     """The longest clip. A track reaches at most one clip beyond its seed's."""
     detections_per_second: Annotated[float, Meta(ge=0.1, le=1000)] = 5.0
     """How often the teacher looks. Tracks fill in the frames between."""
+    second_look: bool = True
+    """Whether it also looks at a smaller, enhanced copy. That takes half as long again."""
     seed_height_px: Annotated[float, Meta(ge=4, le=1000)] = 12.0
-    """The least height of a legible sighting."""
+    """The least height of a detection, padding included, that is given to the reader."""
     seed_text_score: Share = 0.7
     """How sure the reader must be of a legible sighting."""
 
@@ -65,7 +67,9 @@ class Recipe(_Settings, frozen=True):
 
 NAMED = {
     "default": Recipe(),
-    "paper": Recipe(Labelling(detections_per_second=1000.0), Tracking("paper", "cotracker")),
+    "paper": Recipe(
+        Labelling(detections_per_second=1000.0, second_look=False), Tracking("paper", "cotracker")
+    ),
 }
 
 

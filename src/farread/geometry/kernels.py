@@ -9,6 +9,10 @@ import math
 from farread.arrays import Quad
 from farread.geometry.quads import grow, sides_px
 
+STOCK_UNCLIP_RATIO = 1.6
+TIGHT_UNCLIP_RATIO = 0.9
+"""RapidOCR's, and the one at which a PP-OCR box just fits its text."""
+
 
 def box_of(kernel: Quad, unclip_ratio: float) -> Quad:
     width, height = sides_px(kernel)
@@ -26,3 +30,13 @@ def kernel_of(box: Quad, unclip_ratio: float, min_side_px: float = 0) -> Quad:
     return grow(
         box, max(-inset, (min_side_px - height) / 2), max(-inset, (min_side_px - width) / 2)
     )
+
+
+def tightened(box: Quad) -> Quad:
+    """A detector's box without its padding, as people draw boxes. Labels are kept like this."""
+    return box_of(kernel_of(box, STOCK_UNCLIP_RATIO), TIGHT_UNCLIP_RATIO)
+
+
+def padded(label: Quad) -> Quad:
+    """The inverse of `tightened`: the box that a detector gives, and that a reader expects."""
+    return box_of(kernel_of(label, TIGHT_UNCLIP_RATIO), STOCK_UNCLIP_RATIO)

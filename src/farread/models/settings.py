@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from farread.arrays import Floats, Image
+from farread.geometry.kernels import STOCK_UNCLIP_RATIO
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class DetectorSettings:
     """Pixels more likely than this belong to a kernel."""
     min_score: float = 0.5
     """A kernel's mean probability must reach this."""
-    unclip_ratio: float = 1.6
+    unclip_ratio: float = STOCK_UNCLIP_RATIO
     """How far a kernel grows to become its box."""
 
 

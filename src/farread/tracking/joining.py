@@ -17,9 +17,12 @@ from farread.video.clips import Clip
 AGREEMENT = 0.7
 """Readings whose letters are this alike back each other up."""
 
+WORD_LETTERS = 3
+"""A reading this long needs only a second detection, legible or not. Shorter is often texture."""
+
 SURE_TEXT_SCORE = 0.95
 SURE_LETTERS = 4
-"""A reading this sure and this long needs no second one."""
+"""A reading this sure and this long needs nothing more."""
 
 _TrackKey = tuple[int, int]
 """The number of a track's clip, and its place among that clip's tracks."""
@@ -48,7 +51,7 @@ def join_tracks(
 ) -> list[JoinedClip]:
     """Takes one clip's tracks at a time, and holds the trails of three clips at most."""
     same: networkx.Graph[_TrackKey] = networkx.Graph()
-    readings: dict[_TrackKey, tuple[Sighting, ...]] = {}
+    sightings: dict[_TrackKey, tuple[Sighting, ...]] = {}
     shows: dict[_TrackKey, set[tuple[int, bool]]] = {}
     recent: dict[_TrackKey, Track] = {}
     starts, counts = [clip.start for clip in clips], []
@@ -58,14 +61,14 @@ def join_tracks(
         same.add_nodes_from(new)
         same.add_edges_from(_duplicates(new, recent, clips[number].reach))
         for key, track in new.items():
-            readings[key] = track.readings
+            sightings[key] = track.sightings
             shows[key] = _where_it_shows(track, starts)
         counts.append(len(tracks))
 
     identities: dict[_TrackKey, Identity] = {}
     shown: defaultdict[tuple[int, bool], set[int]] = defaultdict(set)
     for track_id, group in enumerate(sorted(map(sorted, networkx.connected_components(same))), 1):
-        text = vote({s.frame_index: s for key in group for s in readings[key]}.values())
+        text = vote([sighting for key in group for sighting in sightings[key]])
         for key in group:
             identities[key] = Identity(track_id, text)
             for place in shows[key] if text else ():
@@ -80,9 +83,10 @@ def join_tracks(
     ]
 
 
-def vote(readings: Iterable[Sighting]) -> str:
-    """The transcript that the clear frames favour, or nothing if no other reading backs it."""
-    ballots = sorted(readings, key=lambda sighting: -sighting.clarity)
+def vote(sightings: Sequence[Sighting]) -> str:
+    """The transcript that the clear frames favour, or nothing if too little backs it."""
+    legible = sorted((s for s in sightings if s.legible), key=lambda sighting: sighting.clarity)
+    ballots = list({sighting.frame_index: sighting for sighting in legible}.values())[::-1]
     weights: defaultdict[str, float] = defaultdict(float)
     for sighting in ballots:
         weights[letters(sighting.detection.text)] += sighting.clarity
@@ -94,7 +98,10 @@ def vote(readings: Iterable[Sighting]) -> str:
         difflib.SequenceMatcher(None, winner, letters(s.detection.text)).ratio() for s in ballots
     ]
     is_sure = best.text_score >= SURE_TEXT_SCORE and len(winner) >= SURE_LETTERS
-    return best.text if is_sure or sum(share >= AGREEMENT for share in likeness) >= 2 else ""
+    is_agreed = sum(share >= AGREEMENT for share in likeness) >= 2
+    is_seen_again = len(winner) >= WORD_LETTERS and len({s.frame_index for s in sightings}) > 1
+    is_confident = any(sighting.is_confident for sighting in sightings)
+    return best.text if is_confident and (is_sure or is_agreed or is_seen_again) else ""
 
 
 def _duplicates(

@@ -1,8 +1,9 @@
-"""Which of the teacher's sightings are clear enough to start a track."""
+"""Which of the teacher's sightings start a track."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+import numpy as np
 
 from farread.detection import Look
 from farread.geometry.quads import height_px, is_inside
@@ -10,11 +11,14 @@ from farread.models.protocols import Detection
 from farread.models.settings import STOCK
 from farread.recipe import Labelling
 
-CLEAR_HEIGHT_PX = 32
+CLEAR_HEIGHT_PX = 26
 """Taller text is no clearer: it is nearer, so it is more blurred by motion."""
 
 MIN_LETTERS = 2
 """One letter is what a reader makes of a pole or a wheel."""
+
+HEIGHTS_PER_FRAME = 0.3
+"""Illegible sightings that would be one word at this speed are not seeded in the same pass."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,16 @@ class Sighting:
     frame_index: int
     detection: Detection
     legible: bool
+
+    @classmethod
+    def of(cls, frame_index: int, found: Detection, settings: Labelling) -> "Sighting":
+        is_word = len(letters(found.text)) >= MIN_LETTERS
+        return cls(frame_index, found, is_word and found.text_score >= settings.seed_text_score)
+
+    @property
+    def is_confident(self) -> bool:
+        """Whether a user of the teacher would keep it."""
+        return self.detection.score >= STOCK.min_score
 
     @property
     def clarity(self) -> float:
@@ -35,32 +49,30 @@ def letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def confident_sightings(looks: Iterable[Look], settings: Labelling) -> list[Sighting]:
-    """The detections that a user would keep, unless the frame's edge cuts them."""
+def whole_sightings(looks: Iterable[Look], settings: Labelling) -> list[Sighting]:
+    """The detections that the frame's edge does not cut."""
     return [
-        Sighting(look.frame_index, found, _is_legible(found, settings))
+        Sighting.of(look.frame_index, found, settings)
         for look in looks
         for found in look.detections
-        if found.score >= STOCK.min_score and is_inside(found.quad, *look.size, margin_px=1)
+        if is_inside(found.quad, *look.size, margin_px=1 + height_px(found.quad) / 5)
     ]
 
 
 def choose_seeds(sightings: Iterable[Sighting]) -> list[Sighting]:
-    """For each transcript, its sightings in the frame that shows it best.
-
-    That is about one seed a word, before any tracking can tell which sightings belong together.
-    Illegible sightings count as one transcript.
-    """
-    by_text = defaultdict(list)
-    for sighting in sightings:
-        by_text[letters(sighting.detection.text) if sighting.legible else ""].append(sighting)
-    seeds = []
-    for group in by_text.values():
-        best = max(group, key=lambda sighting: sighting.clarity)
-        seeds += [sighting for sighting in group if sighting.frame_index == best.frame_index]
+    """The clearest sighting of each word, as far as that can be told before any tracking."""
+    seeds: list[Sighting] = []
+    for sighting in sorted(sightings, key=lambda sighting: -sighting.clarity):
+        if not any(_may_be_one_word(seed, sighting) for seed in seeds):
+            seeds.append(sighting)
     return seeds
 
 
-def _is_legible(found: Detection, settings: Labelling) -> bool:
-    is_word = len(letters(found.text)) >= MIN_LETTERS
-    return is_word and found.text_score >= settings.seed_text_score
+def _may_be_one_word(a: Sighting, b: Sighting) -> bool:
+    frames_apart = abs(a.frame_index - b.frame_index)
+    if a.legible and b.legible and frames_apart:
+        return letters(a.detection.text) == letters(b.detection.text)
+    distance_px = np.linalg.norm((a.detection.quad - b.detection.quad).mean(0))
+    return bool(
+        distance_px < height_px(a.detection.quad) * (0.5 + HEIGHTS_PER_FRAME * frames_apart)
+    )

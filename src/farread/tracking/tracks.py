@@ -1,7 +1,7 @@
 """From a clip's sightings to its tracks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,12 +10,12 @@ from farread.detection import Look
 from farread.geometry.quads import areas, height_px, ious, overlaps, stack
 from farread.recipe import Labelling
 from farread.tracking.protocols import PointTracker, Seed, Trail
-from farread.tracking.seeds import Sighting, choose_seeds, confident_sightings
+from farread.tracking.seeds import Sighting, choose_seeds, whole_sightings
 from farread.tracking.trackers import Trackers
 from farread.video.clips import Clip
 from farread.video.frames import Frames
 
-PASSES = (True, True, True, False, False)
+PASSES = (True, True, True, False)
 """Whether each pass takes its seeds from the legible or the illegible sightings still untracked.
 
 What the reader can't confirm may be text all the same. Its trail shows where not to teach "blank".
@@ -34,8 +34,8 @@ MIN_FIXED_FRAMES = 5
 class Track:
     seed: Sighting
     trail: Trail
-    readings: tuple[Sighting, ...]
-    """The legible sightings that the trail passes through."""
+    sightings: tuple[Sighting, ...]
+    """Those that the trail passes through, with about the same box."""
 
     @property
     def is_fixed(self) -> bool:
@@ -55,19 +55,19 @@ class Track:
 def track_clip(
     frames: Frames, clip: Clip, looks: Sequence[Look], tracker: PointTracker, settings: Labelling
 ) -> list[Track]:
-    sightings = confident_sightings(looks, settings)
+    sightings = whole_sightings(looks, settings)
     by_frame = defaultdict(list)
     for sighting in sightings:
         by_frame[sighting.frame_index].append(sighting)
     tracks, tracked = [], set[int]()
     for legible in PASSES:
-        chosen = choose_seeds(s for s in sightings if s.legible == legible and id(s) not in tracked)
+        untracked = (s for s in sightings if s.legible == legible and id(s) not in tracked)
+        chosen = choose_seeds(s for s in untracked if legible or s.is_confident)
         seeds = [Seed(sighting.frame_index, sighting.detection.quad) for sighting in chosen]
         for seed, trail in zip(chosen, tracker.follow(frames, clip.reach, seeds), strict=True):
-            crossed = list(_crossed(trail, by_frame.values()))
-            tracked.update([id(seed), *(id(sighting) for sighting, _ in crossed)])
-            readings = tuple(s for s, iou in crossed if s.legible and iou >= SAME_BOX_IOU)
-            tracks.append(Track(seed, trail, readings))
+            crossed = list(_crossed(trail, by_frame))
+            tracked.update([id(seed), *(id(s) for s, _ in crossed)])
+            tracks.append(Track(seed, trail, tuple(s for s, iou in crossed if iou >= SAME_BOX_IOU)))
     return tracks
 
 
@@ -81,11 +81,12 @@ def carry_clip(
     return [replace(track, trail=extended.get(n, track.trail)) for n, track in enumerate(tracks)]
 
 
-def _crossed(trail: Trail, frames: Iterable[list[Sighting]]) -> Iterable[tuple[Sighting, float]]:
+def _crossed(
+    trail: Trail, by_frame: Mapping[int, Sequence[Sighting]]
+) -> Iterator[tuple[Sighting, float]]:
     """The sightings that lie mostly in the trail's quad, or it in them, each with its IoU."""
-    for sightings in frames:
-        if trail.confidence_at(frame_index := sightings[0].frame_index):
-            quad = trail.quad_at(frame_index)[None]
-            boxes = stack(sighting.detection.quad for sighting in sightings)
-            for number in np.flatnonzero(overlaps(quad, boxes)[0] > SAME_BOX_IOU):
-                yield sightings[number], float(ious(quad, boxes[number, None])[0, 0])
+    for frame_index in filter(trail.confidence_at, by_frame):
+        sightings, quad = by_frame[frame_index], trail.quad_at(frame_index)[None]
+        boxes = stack(sighting.detection.quad for sighting in sightings)
+        for number in np.flatnonzero(overlaps(quad, boxes)[0] > SAME_BOX_IOU).tolist():
+            yield sightings[number], float(ious(quad, boxes[number, None])[0, 0])

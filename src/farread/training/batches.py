@@ -9,6 +9,7 @@ import numpy as np
 from torch.utils.data import Dataset
 
 from farread.arrays import Floats, Image, Quad
+from farread.geometry.kernels import padded
 from farread.geometry.quads import FAR_PX, height_px, touches, transform, warp
 from farread.models.settings import PADDLEOCR, RAPIDOCR, STOCK
 from farread.sampling.scenes import Scene
@@ -109,7 +110,7 @@ class Batches(Dataset[tuple[Floats, Floats, Floats]]):
             return [quad for quad in moved if touches(quad, *size)]
 
         words = placed([label.quad for label in scene.labels])
-        taught = [quad for quad in words if height_px(quad) >= MIN_TAUGHT_PX]
+        taught = [padded(quad) for quad in words if height_px(quad) >= MIN_TAUGHT_PX]
         ignored = placed(list(scene.ignored)) + [q for q in words if height_px(q) < MIN_TAUGHT_PX]
         return tile, *draw_targets(size, taught, ignored, STOCK.unclip_ratio)
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from farread.arrays import Floats, Image, Quad
-from farread.geometry.quads import areas, height_px, is_inside, touches, transform
+from farread.geometry.quads import areas, height_px, is_convex, is_inside, sides_px, touches, transform
 from farread.tracking.points.motion import Motion
 from farread.tracking.points.view import ClearView, Match
 
@@ -26,6 +26,9 @@ BETTER_BY = 0.03
 MIN_TEXT_LIKENESS = 0.55
 TEXT_ALONE_EXTRA = 0.12
 """The text itself must be this alike too. If it beats the need by the extra, it is enough alone."""
+
+MAX_CHANGE = 1.5
+"""No side of a match is longer or shorter than the guess's by more than this factor."""
 
 MAX_TINT = 0.06
 """Correlation is blind to the colour of a sign, so that is checked apart."""
@@ -68,13 +71,15 @@ class _Try:
     def accepts(self, match: Match) -> bool:
         alone = self.needed_likeness + TEXT_ALONE_EXTRA
         needed = MIN_TEXT_LIKENESS if match.likeness >= self.needed_likeness else alone
-        return match.text_likeness >= needed and match.tint() < MAX_TINT
+        change = np.divide(sides_px(match.quad), sides_px(self.quad))
+        is_plausible = is_convex(match.quad) and np.maximum(change, 1 / change).max() < MAX_CHANGE
+        return is_plausible and match.text_likeness >= needed and match.tint() < MAX_TINT
 
 
 class Follower:
     def __init__(self, image: Image, quad: Quad, shake: Floats) -> None:
         self._seed_view = self._view = ClearView(image, quad)
-        self._frame_size = image.shape[1::-1]
+        self._frame_size = (image.shape[1], len(image))
         self._motion = Motion()
         self.steps = [Step(quad, 1, shake)]
         self._motion.observe(0, self.steps[0].steady_quad)

@@ -13,6 +13,8 @@ WORKING_HEIGHT_PX = 14
 """Taller text is shrunk to this for matching. More is slower, and pickier about blur."""
 
 MAX_WORKING_WIDTH_PX = 200
+MAX_REACH_PX = 64
+"""Of a search, at the working size. Its cost grows with the square."""
 
 CONTEXT_HEIGHTS = 0.4
 CONTEXT_PX = 4
@@ -77,7 +79,7 @@ class ClearView:
         """
         template = self._template(height_px(guess))
         to_frame = _affine(template.box, guess)
-        reach = math.ceil(radius_px * height_px(template.box) / height_px(guess))
+        reach = min(math.ceil(radius_px * height_px(template.box) / height_px(guess)), MAX_REACH_PX)
         window = _sample(image, _moved(to_frame, -reach, -reach), template.size + 2 * reach)
         scores = cv2.matchTemplate(window, template.picture, cv2.TM_CCOEFF_NORMED)
         offsets = np.linspace(-1, 1, 2 * reach + 1) ** 2
@@ -98,7 +100,7 @@ class ClearView:
             to_kept = _affine(box, kept_box)
             picture = _sample(self._picture, to_kept, size)
             places = transform(_pixel_centres(size), _after(self._to_seed, to_kept))
-            known = ((places > 0) & (places < self._frame_size)).all(2).astype(np.uint8)
+            known = np.asarray(((places > 0) & (places < self._frame_size)).all(2), np.uint8)
             blur_px = BLUR_PX * math.sqrt(max(1 - zoom**2, 0.1))
             self._templates[working] = _Template(
                 cv2.GaussianBlur(picture, (0, 0), blur_px), box, known
