@@ -52,9 +52,12 @@ def test_a_faint_detection_is_ignored_unless_a_label_explains_it():
     assert np.allclose(frame.ignored, [alone.quad])
 
 
-def test_a_word_inside_a_labelled_line_is_not_labelled_twice():
+def test_a_word_inside_a_labelled_line_is_not_labelled_twice_even_where_it_was_detected():
     line = [box(10 * index, 20, 120, 12) for index in range(10)]
-    tracks = [(WORD, track(0, PATH)), (Identity(8, "EXIT HERE"), track(0, line))]
+    tracks = [
+        (WORD, track(0, PATH, [sighting(2, PATH[2])])),
+        (Identity(8, "EXIT HERE"), track(0, line, [sighting(5, line[5], "EXIT HERE")])),
+    ]
     assert all(
         [label.track_id for label in frame.labels] == [8] for frame in fuse_clip(CLIP, [], tracks)
     )

@@ -8,7 +8,16 @@ import numpy as np
 from farread.arrays import Quad
 from farread.detection import Look
 from farread.geometry.kernels import kernel_of
-from farread.geometry.quads import areas, grow, height_px, intersections, ious, overlaps, stack
+from farread.geometry.quads import (
+    areas,
+    grow,
+    height_px,
+    intersections,
+    ious,
+    overlaps,
+    squared,
+    stack,
+)
 from farread.labels import FrameLabels, Label
 from farread.models.settings import STOCK
 from farread.tracking.joining import Identity
@@ -34,7 +43,7 @@ def fuse_clip(
 ) -> list[FrameLabels]:
     """`tracks` are all that can reach the clip: its own and its neighbours'."""
     by_frame = {look.frame_index: look for look in looks}
-    ranked = sorted(tracks, key=lambda pair: (not pair[1].seed.legible, -pair[1].seed.clarity))
+    ranked = sorted(tracks, key=lambda pair: (-pair[1].support, -pair[1].seed.clarity))
     moving = [(identity if track.moves else Identity(0, ""), track) for identity, track in ranked]
     return [_fuse_frame(index, by_frame.get(index), moving) for index in clip.frames]
 
@@ -51,16 +60,10 @@ def _fuse_frame(
         if not (confidence and identity.text):
             doubts.append((quad, _doubt_px(track.trail, frame_index)))
             continue
-        label = _tracked_label(identity, track.trail, frame_index)
-        for sighting in track.sightings:
-            if sighting.frame_index == frame_index and sighting.legible and sighting.is_confident:
-                found = sighting.detection
-                label = replace(label, quad=found.quad, source="detected", confidence=found.score)
-        rival = candidates.setdefault(identity.track_id, label)
-        if label.source == "detected" != rival.source:
-            candidates[identity.track_id] = label
+        if identity.track_id not in candidates:
+            candidates[identity.track_id] = _best_label(identity, track, frame_index)
 
-    ranked = sorted(candidates.values(), key=lambda label: label.source != "detected")
+    ranked = list(candidates.values())
     quads = stack(label.quad for label in ranked)
     kept = _without_clashes(overlaps(quads, quads) > CLASH_OVERLAP)
     doubts += [(quad, 0) for number, quad in enumerate(quads) if number not in kept]
@@ -98,6 +101,16 @@ def fuse_as_published(
                 labels.append(Label(found.quad, track_id, text, "detected", found.score))
         frames.append(FrameLabels(index, (*labels, *by_id.values()), stack([]), index in by_frame))
     return frames
+
+
+def _best_label(identity: Identity, track: Track, frame_index: int) -> Label:
+    """A legible detection wins over the track's own box."""
+    label = _tracked_label(identity, track.trail, frame_index)
+    for sighting in track.sightings:
+        if sighting.frame_index == frame_index and sighting.legible and sighting.is_confident:
+            found = sighting.detection
+            return replace(label, quad=found.quad, source="detected", confidence=found.score)
+    return replace(label, quad=squared(label.quad))
 
 
 def _tracked_label(identity: Identity, trail: Trail, frame_index: int) -> Label:

@@ -4,7 +4,7 @@ from farread.detection import Look
 from farread.models.protocols import Detection
 from farread.recipe import Labelling
 from farread.tracking.joining import join_tracks, vote
-from farread.tracking.seeds import choose_seeds, confident_sightings
+from farread.tracking.seeds import choose_seeds, whole_sightings
 from farread.video.clips import Clip
 
 CLIPS = [Clip(0, 10, 0, 20), Clip(10, 20, 0, 30), Clip(20, 30, 10, 30)]
@@ -34,12 +34,27 @@ def test_words_whose_paths_only_cross_stay_apart():
 
 def test_the_transcript_is_the_one_that_the_clear_frames_agree_on():
     texts = ["Pharmacy", "Pharnacy", "PHARMACY", "Phamacy"]
-    assert vote(sighting(n, box(0, 0), t, 0.9 - n / 100) for n, t in enumerate(texts)) == "Pharmacy"
+    assert (
+        vote([sighting(n, box(0, 0), t, 0.9 - n / 100) for n, t in enumerate(texts)]) == "Pharmacy"
+    )
 
 
 def test_a_reading_that_nothing_backs_confirms_no_text():
     assert vote([sighting(0, box(0, 0), "III", 0.99)]) == ""
-    assert vote([sighting(0, box(0, 0), "WIMI", 0.8), sighting(1, box(0, 0), "000", 0.8)]) == ""
+    assert vote([sighting(0, box(0, 0), "WI", 0.8), sighting(1, box(0, 0), "00", 0.8)]) == ""
+
+
+def test_one_reading_of_a_word_is_backed_by_a_second_detection():
+    assert vote([sighting(0, box(0, 0), "SALE", 0.8), sighting(3, box(0, 0), "")]) == "SALE"
+
+
+def test_the_pieces_of_a_word_before_and_after_it_was_hidden_get_one_id():
+    whole = path(range(20))
+    before = track(0, whole[:14], [sighting(2, whole[2])], gaps=range(6, 14))
+    after = track(12, whole[12:], [sighting(15, whole[15])])
+    elsewhere = track(12, path(range(12, 20), y=60), [sighting(15, box(75, 60))])
+    (clip,) = join_tracks([Clip(0, 20, 0, 20)], [[before, after, elsewhere]])
+    assert [identity.track_id for identity in clip.identities] == [1, 1, 2]
 
 
 def test_the_seed_is_the_clearest_whole_sighting_of_each_word():
@@ -52,5 +67,5 @@ def test_the_seed_is_the_clearest_whole_sighting_of_each_word():
         look(6, (box(50, 50, 80, 28), "EXIT", 0.75)),
         look(9, (box(200, 50, 100, 32), "EXIT", 0.99)),  # cut by the frame's edge
     ]
-    seeds = choose_seeds(confident_sightings(looks, Labelling()))
+    seeds = choose_seeds(whole_sightings(looks, Labelling()))
     assert [(seed.frame_index, seed.legible) for seed in seeds] == [(3, True), (0, False)]

@@ -65,6 +65,13 @@ def grow(quad: Quad, margin_px: float, end_margin_px: float | None = None) -> Qu
     return np.asarray(weights @ quad, np.float32)
 
 
+def squared(quad: Quad) -> Quad:
+    """The rectangle with the quad's centre, direction, length and area."""
+    across = (quad[1] + quad[2] - quad[0] - quad[3]) / 2
+    down = across[::-1] * (-1, 1) * areas(quad[None]) / (across @ across)
+    return transform(rectangle(-0.5, -0.5, 0.5, 0.5), np.column_stack([across, down, quad.mean(0)]))
+
+
 def transform(quad: Quad, matrix: Floats) -> Quad:
     """Apply an affine matrix of shape (2, 3)."""
     return np.asarray(quad @ matrix[:, :2].T + matrix[:, 2], np.float32)

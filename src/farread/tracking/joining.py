@@ -2,6 +2,7 @@
 
 import bisect
 import difflib
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 import networkx
 import numpy as np
 
-from farread.geometry.quads import ious, is_far, stack
+from farread.geometry.quads import ious, is_far, overlaps, stack
 from farread.tracking.seeds import Sighting, letters
 from farread.tracking.tracks import SAME_BOX_IOU, Track
 from farread.video.clips import Clip
@@ -60,6 +61,7 @@ def join_tracks(
         recent = {key: track for key, track in recent.items() if key[0] >= number - 2} | new
         same.add_nodes_from(new)
         same.add_edges_from(_duplicates(new, recent, clips[number].reach))
+        same.add_edges_from(_pieces(new, recent))
         for key, track in new.items():
             sightings[key] = track.sightings
             shows[key] = _where_it_shows(track, starts)
@@ -120,6 +122,23 @@ def _duplicates(
     for (a, b), count in agreed.items():
         if count > 0.7 * len(seen_in[a] & seen_in[b]):
             yield a, b
+
+
+def _pieces(
+    new: dict[_TrackKey, Track], recent: dict[_TrackKey, Track]
+) -> Iterator[tuple[_TrackKey, _TrackKey]]:
+    """The pairs that read alike, where one was lost and the other shows up on its guessed path."""
+    by_text = defaultdict(list)
+    for key, track in recent.items():
+        by_text[letters(vote(track.sightings))].append(key)
+    by_text.pop("", None)
+    for a, b in itertools.chain(*(itertools.permutations(keys, 2) for keys in by_text.values())):
+        ours, theirs = recent[a].trail, recent[b].trail
+        if (a in new or b in new) and ours.seen_span.stop <= theirs.seen_span.start:
+            ends = (ours.seen_span[-1], theirs.seen_span[0])
+            shared = (index for index in ends if index in ours.frames and index in theirs.frames)
+            if any(overlaps(ours.quad_at(i)[None], theirs.quad_at(i)[None]) > 0.3 for i in shared):
+                yield a, b
 
 
 def _where_it_shows(track: Track, clip_starts: list[int]) -> set[tuple[int, bool]]:

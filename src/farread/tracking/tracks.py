@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from farread.detection import Look
-from farread.geometry.quads import areas, height_px, ious, overlaps, stack
+from farread.geometry.quads import height_px, ious, overlaps, sides_px, stack
 from farread.recipe import Labelling
 from farread.tracking.protocols import PointTracker, Seed, Trail
-from farread.tracking.seeds import Sighting, choose_seeds, whole_sightings
+from farread.tracking.seeds import Sighting, choose_seeds, letters, whole_sightings
 from farread.tracking.trackers import Trackers
 from farread.video.clips import Clip
 from farread.video.frames import Frames
@@ -38,6 +38,12 @@ class Track:
     """Those that the trail passes through, with about the same box."""
 
     @property
+    def support(self) -> float:
+        """The letters read on it. A line that is often read whole outweighs one of its words."""
+        read = (sighting.detection for sighting in self.sightings if sighting.legible)
+        return sum(len(letters(found.text)) * found.text_score for found in read)
+
+    @property
     def is_fixed(self) -> bool:
         """Seen for long enough to say that it does not move."""
         return int(np.count_nonzero(self.trail.confidences)) >= MIN_FIXED_FRAMES and not self.moves
@@ -47,7 +53,7 @@ class Track:
         """False for text that is fixed to the frame, and for a parked camera."""
         quads = self.trail.quads[self.trail.confidences > 0]
         low, high = np.percentile(quads.mean(1), (5, 95), axis=0)
-        small, large = np.sqrt(np.percentile(areas(quads), (5, 95)))
+        small, large = np.percentile([max(sides_px(quad)) for quad in quads], (5, 95))
         travel = np.linalg.norm(high - low) / height_px(self.seed.detection.quad)
         return bool(travel >= MIN_TRAVEL_HEIGHTS or large >= MIN_ZOOM * small)
 

@@ -75,7 +75,7 @@ def _losses(number: int, trail: Trail) -> list[_Loss]:
     return [
         _Loss(number, seen, lost)
         for seen, lost in ends
-        if lost and height_px(trail.quad_at(lost[-1])) < height_px(trail.quad_at(seen))
+        if lost and height_px(trail.quad_at(lost[-1])) <= height_px(trail.quad_at(seen))
     ]
 
 

@@ -7,7 +7,15 @@ import cv2
 import numpy as np
 
 from farread.arrays import Floats, Image, Quad
-from farread.geometry.quads import areas, height_px, is_convex, is_inside, sides_px, touches, transform
+from farread.geometry.quads import (
+    areas,
+    height_px,
+    is_convex,
+    is_inside,
+    sides_px,
+    touches,
+    transform,
+)
 from farread.tracking.points.motion import Motion
 from farread.tracking.points.view import ClearView, Match
 
@@ -26,6 +34,12 @@ BETTER_BY = 0.03
 MIN_TEXT_LIKENESS = 0.55
 TEXT_ALONE_EXTRA = 0.12
 """The text itself must be this alike too. If it beats the need by the extra, it is enough alone."""
+
+PART_LIKENESS = 0.2
+"""Text with a third that is less alike is partly covered: it is followed, but makes no label."""
+
+SMUDGE_PX = 6
+"""Lower text looks like any smudge, so once it is lost it is looked for only where it should be."""
 
 MAX_CHANGE = 1.5
 """No side of a match is longer or shorter than the guess's by more than this factor."""
@@ -88,7 +102,9 @@ class Follower:
     def advance(self, image: Image, shake: Floats, others: Sequence["Follower"]) -> bool:
         """Take the next frame, which `others` have taken. False if the word is gone for good."""
         time = len(self.steps)
-        guess = transform(self._motion.predict(time), shake)
+        if (steady_guess := self._motion.predict(time)) is None:
+            return False
+        guess = transform(steady_guess, shake)
         if height_px(guess) < MIN_HEIGHT_PX or not touches(guess, *self._frame_size):
             return False
         beside = self._beside(others) if self.gap else None
@@ -97,10 +113,10 @@ class Follower:
             self.gap += 1
             self.steps.append(Step(guess if beside is None else beside, 0, shake))
         else:
-            if not self.gap and self._is_worth_keeping(image, match):
-                self._view = ClearView(image, match.quad)
+            match = match if self.gap else self._renew(image, match)
             self.gap = 0
             whole = is_inside(match.quad, *self._frame_size, -height_px(match.quad) / 4)
+            whole &= match.likeness > SURE_LIKENESS or match.worst_part_likeness() > PART_LIKENESS
             self.steps.append(Step(match.quad, match.likeness if whole else 0, shake))
             self._motion.observe(time, self.steps[-1].steady_quad)
         return True
@@ -147,15 +163,18 @@ class Follower:
                 )
             yield _Try(guess, 6 * near_px, needed)
         elif self.gap:
-            yield _Try(guess, near_px * min(1.5 + 0.4 * self.gap, 8), REGAIN_LIKENESS)
+            widening = min(1.5 + 0.4 * self.gap, 8) if height_px(guess) > SMUDGE_PX else 0.5
+            yield _Try(guess, near_px * widening, REGAIN_LIKENESS)
         else:
             yield _Try(guess, near_px, KEEP_LIKENESS, firm=len(self.steps) > SETTLED_STEPS)
             yield _Try(guess, 3 * near_px, REGAIN_LIKENESS)
 
-    def _is_worth_keeping(self, image: Image, match: Match) -> bool:
-        return (
-            match.likeness < RENEW_BELOW_LIKENESS
-            and height_px(match.quad) > RENEW_HEIGHT_PX
-            and match.worst_part_likeness() > RENEW_PART_LIKENESS
-            and self._seed_view.find(image, match.quad, 1).text_likeness > RENEW_SEED_LIKENESS
-        )
+    def _renew(self, image: Image, match: Match) -> Match:
+        """Take a new view if it is time, from the box that the seed's view gives where it can."""
+        is_due = match.likeness < RENEW_BELOW_LIKENESS and height_px(match.quad) > RENEW_HEIGHT_PX
+        if is_due and match.worst_part_likeness() > RENEW_PART_LIKENESS:
+            anchored = self._seed_view.find(image, match.quad, radius_px=1)
+            if anchored.text_likeness > RENEW_SEED_LIKENESS:
+                match = anchored if anchored.likeness > REGAIN_LIKENESS else match
+                self._view = ClearView(image, match.quad)
+        return match

@@ -10,7 +10,8 @@ from farread.geometry.quads import areas
 MEMORY_FRAMES = 20
 """More smooths the noise of far text, and follows braking and turning later."""
 
-MAX_ZOOM = 2.0
+MAX_ZOOM = 2.5
+"""A word that should have grown more than this since it was seen has gone past the camera."""
 
 
 class Motion:
@@ -30,7 +31,8 @@ class Motion:
     def observe(self, frame_index: int, quad: Quad) -> None:
         self._seen.append((frame_index, quad))
 
-    def predict(self, frame_index: float) -> Quad:
+    def predict(self, frame_index: int) -> Quad | None:
+        """None once the word has gone past."""
         last_index, last = self._seen[-1]
         if not self.is_known:
             return last
@@ -46,9 +48,9 @@ class Motion:
         recent_weights = np.exp(-(np.abs(times) - abs(times[-2])) / (1 + abs(ahead)))
         distance = 1 + ahead * _slope(times, distances[:, None], steady_weights)[0]
         place = ahead * _slope(times, places, recent_weights)
-        return np.asarray(
-            centre + (last - centre + place) / max(distance, 1 / MAX_ZOOM), np.float32
-        )
+        if distance < 1 / MAX_ZOOM:
+            return None
+        return np.asarray(centre + (last - centre + place) / distance, np.float32)
 
 
 def _slope(times: Floats, values: Floats, weights: Floats) -> Floats:

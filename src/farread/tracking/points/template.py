@@ -15,7 +15,7 @@ from farread.video.frames import Frames
 MAX_GAP_SECONDS = 3
 MIN_RUN_FRAMES = 3
 RUN_LIKENESS = 0.84
-"""Matches after a gap are taken for chance if they are fewer than this, or none is this good."""
+"""After a gap this long, matches are taken for chance if they are fewer, or none is this good."""
 
 
 class TemplateTracker:
@@ -60,9 +60,9 @@ def _mended(steps: list[Step]) -> list[Step]:
     edges = np.flatnonzero(np.diff([0, *(step.confidence > 0 for step in steps), 0]))
     last_seen = edges[1] - 1
     for start, stop in edges.reshape(-1, 2)[1:]:
-        is_brief = stop - start < MIN_RUN_FRAMES and stop < len(steps)
+        is_brief = stop - start < MIN_RUN_FRAMES
         is_weak = max(step.confidence for step in steps[start:stop]) < RUN_LIKENESS
-        if is_brief or (is_weak and start - last_seen > MIN_RUN_FRAMES):
+        if (is_brief or is_weak) and start - last_seen > MIN_RUN_FRAMES:
             for step in steps[start:stop]:
                 step.confidence = 0
             continue
