@@ -51,7 +51,7 @@ class Training(_Settings, frozen=True):
     """AdamW's weight decay."""
     ema_decay: Share = 0.99
     """How slowly the running average of the weights follows them."""
-    teacher_share: Share = 0.5
+    teacher_share: Share = 0.6
     """How much of the teacher's weights is blended back in, against forgetting."""
     max_crops: Annotated[int, Meta(ge=16, le=10**6)] = 4096
     """The most training crops that are used, however long the footage."""
@@ -75,14 +75,22 @@ NAMED = {
 
 def find_recipe(name: Recipe | str | PathLike[str]) -> Recipe:
     """A recipe, its name, or the path of a TOML file with what differs from the default."""
+    if isinstance(name, Recipe):
+        # Checked as a file would be. It also makes 10 a 10.0, so both give the same keys.
+        return parse_recipe(msgspec.toml.encode(name).decode())
+    if isinstance(name, str) and name in NAMED:
+        return NAMED[name]
+    if not Path(name).is_file():
+        raise InputError(f"{name}: no such recipe; name a TOML file, 'default' or 'paper'")
     try:
-        if isinstance(name, Recipe):
-            # Checked as a file would be. It also makes 10 a 10.0, so both give the same keys.
-            return msgspec.convert(msgspec.to_builtins(name), Recipe)
-        if isinstance(name, str) and name in NAMED:
-            return NAMED[name]
-        if not Path(name).is_file():
-            raise InputError(f"{name}: no such recipe; name a TOML file, 'default' or 'paper'")
-        return msgspec.toml.decode(Path(name).read_text("utf-8-sig"), type=Recipe)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{name}: not a valid recipe: {error}") from error
+        return parse_recipe(Path(name).read_text("utf-8-sig"), name)
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name}: a recipe must be saved as UTF-8 ({error.reason})") from error
+
+
+def parse_recipe(text: str, place: object = "recipe") -> Recipe:
+    """From a name or from TOML, which is never taken for a path."""
+    try:
+        return NAMED.get(text) or msgspec.toml.decode(text, type=Recipe)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{place}: not a valid recipe: {error}") from error

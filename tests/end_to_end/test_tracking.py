@@ -8,9 +8,11 @@ from farread.evaluation.tracking import true_seeds
 from farread.formats.icdar import Box, read_icdar, write_icdar
 from farread.labels import FrameLabels
 from farread.recipe import Labelling, Recipe, Tracking
+from farread.rendering.street import FRAMES_PER_SECOND, Street
 from farread.run.folder import RunFolder
 from farread.run.plan import plan_recording
 from farread.tracking.carriers import published
+from farread.video.encode import write_video
 
 
 def write_truth(path, truths):
@@ -52,8 +54,9 @@ def test_the_carrier_tracker_runs_on_whole_frames_backward_only(tmp_path):
 
 def test_the_papers_method_labels_by_detections_then_points_then_carriers(tmp_path, monkeypatch):
     monkeypatch.setattr(published, "INPUT_PX", 512)
-    monkeypatch.setattr("farread.tracking.points.follower.MIN_HEIGHT_PX", 17)  # so points give up
-    write_street(tmp_path / "a.mp4", 21, frame_count=12, signs=1)
+    monkeypatch.setattr("farread.tracking.points.follower.MIN_HEIGHT_PX", 22)  # so points give up
+    images = [image for image, _ in Street(100, frame_count=45).frames()]
+    write_video(tmp_path / "a.mp4", images[25:34], FRAMES_PER_SECOND)
     recipe = Recipe(Labelling(), Tracking(method="paper"))
     farread.label(tmp_path / "a.mp4", tmp_path / "run", teacher="builtin", recipe=recipe)
     run = RunFolder(tmp_path / "run")

@@ -5,7 +5,7 @@ from hypothesis import given, strategies
 from support import box, text_boxes
 
 from farread.geometry import quads
-from farread.geometry.kernels import box_of, kernel_of
+from farread.geometry.kernels import box_of, kernel_of, padded, tightened
 
 
 @given(text_boxes, strategies.permutations(range(4)))
@@ -68,3 +68,15 @@ def test_a_warped_picture_stays_under_its_transformed_quad():
 def test_rectifying_an_upright_quad_is_a_plain_crop():
     image = np.random.default_rng(0).integers(256, size=(30, 60, 3), dtype=np.uint8)
     assert np.array_equal(quads.rectify(image, box(5, 8, 40, 10)), image[8:18, 5:45])
+
+
+@given(text_boxes)
+def test_a_tightened_box_is_smaller_and_pads_back_to_itself(quad):
+    assert quads.height_px(tightened(quad)) < quads.height_px(quad)
+    assert padded(tightened(quad)) == pytest.approx(quad, abs=1e-2)
+
+
+@given(text_boxes, strategies.floats(-0.5, 0.5))
+def test_squaring_undoes_a_slant(quad, slant):
+    slanted = quad + np.outer([1, 1, -1, -1], (quad[1] - quad[0]) * slant / 8).astype(np.float32)
+    assert quads.squared(slanted) == pytest.approx(quad, abs=1e-2)

@@ -26,6 +26,13 @@ def test_a_word_tracked_from_both_sides_of_a_clip_edge_gets_one_id():
     assert not last.far_track_ids
 
 
+def test_a_trail_that_lands_on_the_next_number_plate_does_not_merge_the_two():
+    gone = track(0, path(range(10)), [sighting(1, box(5, 0), "KA Y 9649")], gaps=range(2, 6))
+    following = track(5, path(range(5, 10)), [sighting(9, box(45, 0), "KA FU 567")])
+    (clip,) = join_tracks(CLIPS[:1], [[gone, following]])
+    assert [identity.text for identity in clip.identities] == ["KA Y 9649", "KA FU 567"]
+
+
 def test_words_whose_paths_only_cross_stay_apart():
     crossing = [box(5 * index, 3 * (index - 5), 40, 8) for index in range(10)]
     (clip,) = join_tracks(CLIPS[:1], [[track(0, path(range(10))), track(0, crossing)]])

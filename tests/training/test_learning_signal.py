@@ -49,7 +49,11 @@ def test_training_from_a_checkpoint_ends_as_if_it_had_never_stopped(scenes, monk
     def train(checkpoint):
         saved, steps = [], []
         options = {"checkpoint": checkpoint, "save": saved.append, "on_step": steps.append}
-        return train_detector(teacher, scenes[0], [], settings, **options), saved, steps
+        return (
+            train_detector(teacher, scenes[0], [], settings, **options),
+            saved,
+            steps,
+        )
 
     whole, checkpoints, _ = train(None)
     resumed, _, steps = train(checkpoints[4])

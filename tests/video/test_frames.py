@@ -13,10 +13,10 @@ from support import open_frames
 from farread.errors import InputError
 from farread.rendering.street import Street
 from farread.video.clips import cut_into_clips
-from farread.video.decode import check_decodes, decode, read_picture
+from farread.video.decode import check_decodes, decode
 from farread.video.encode import write_video
 from farread.video.index import Index, build_index
-from farread.video.sources import Source
+from farread.video.sources import Source, find_sources
 
 NOISE = cv2.resize(
     np.random.default_rng(0).integers(256, size=(12, 40, 3), dtype=np.uint8), (320, 64)
@@ -128,7 +128,8 @@ def test_a_picture_is_turned_as_its_exif_tag_says(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6  # shown a quarter turn clockwise
     Image.fromarray(NOISE[..., ::-1]).save(tmp_path / "a.png", exif=exif)
-    assert np.array_equal(read_picture(tmp_path / "a.png"), np.rot90(NOISE, -1))
+    (frame,) = decode(*find_sources([tmp_path / "a.png"]))
+    assert np.array_equal(frame.pixels(), np.rot90(NOISE, -1))
 
 
 def test_a_cut_is_found_and_driving_is_no_cut(tmp_path):

@@ -65,6 +65,9 @@ def build_parser() -> argparse.ArgumentParser:
     train = verb("train", "train a student on a labelled run, test it and write a report")
     train.add_argument("run", metavar="RUN")
     train.add_argument("--recipe", help=_RECIPE)
+    train.add_argument(
+        "--videos", nargs="+", metavar="DIR", help="where the videos are, if a recipe needs them"
+    )
 
     detect = verb("detect", "find and read the text in videos or pictures")
     detect.add_argument(

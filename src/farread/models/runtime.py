@@ -3,6 +3,7 @@
 import onnxruntime
 
 from farread.arrays import Floats
+from farread.stopping import check_stop
 
 
 class Network:
@@ -23,5 +24,6 @@ class Network:
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 
     def __call__(self, batch: Floats) -> Floats:
+        check_stop()
         output: Floats = self._session.run(None, {self._input.name: batch})[0]
         return output

@@ -4,12 +4,10 @@ import itertools
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import jinja2
 import numpy as np
 
-from farread.atomic import write_whole
 from farread.evaluation.detection import FLOOR_PX, Outcome
 from farread.evaluation.proof import EQUAL_PRECISION, Proof, Verdict
 from farread.geometry.quads import FAR_PX
@@ -39,14 +37,9 @@ class HeightBand:
     student: float
 
 
-def write_report(
-    path: Path,
-    job: Job,
-    store: Store,
-    plan: ProveTask,
-    inputs: Sequence[InputSummary],
-    verdict: Verdict,
-) -> None:
+def render_report(
+    job: Job, store: Store, plan: ProveTask, inputs: Sequence[InputSummary], verdict: Verdict
+) -> str:
     proof, trained = store.load(plan.key, Proof), store.load(plan.train.key, Trained)
     uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for use, sets in (
@@ -63,7 +56,7 @@ def write_report(
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
-    page = environment.get_template("report.html.j2").render(
+    return environment.get_template("report.html.j2").render(
         wording=wording,
         zip=zip,
         verdict=verdict,
@@ -80,7 +73,6 @@ def write_report(
         tuning=trained.tuning,
         steps=plan.train.settings.steps,
     )
-    write_whole(path, page.encode())
 
 
 def _height_bands(proof: Proof) -> list[HeightBand]:

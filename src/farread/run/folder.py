@@ -11,7 +11,10 @@ import filelock
 from farread.documents import read_document, write_document
 from farread.errors import InputError
 from farread.run.job import Job
-from farread.run.store import Store
+from farread.run.store import FolderStore, Store
+
+JOB_FILE = "run.json"
+ARTIFACTS = "artifacts"
 
 
 class RunFolder:
@@ -19,12 +22,12 @@ class RunFolder:
         self.path = Path(path)
         self.student = self.path / "student"
         self.report = self.path / "report.html"
-        self._job_file = self.path / "run.json"
-        self._artifacts = self.path / "artifacts"
+        self._job_file = self.path / JOB_FILE
+        self._artifacts = self.path / ARTIFACTS
 
     @cached_property
     def store(self) -> Store:
-        return Store(self._artifacts)
+        return FolderStore(self._artifacts)
 
     @property
     def exists(self) -> bool:

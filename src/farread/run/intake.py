@@ -9,9 +9,9 @@ from farread.models.pair import ModelPair, find_pair, find_reader
 from farread.progress import progress_bar
 from farread.recipe import Recipe
 from farread.run.folder import RunFolder
-from farread.run.job import Input, Job, load_pair, model_key
+from farread.run.job import Input, Job, load_pair, store_pair
 from farread.run.store import digest
-from farread.run.student import card_of
+from farread.run.student import learnt_by
 from farread.video.decode import check_decodes
 from farread.video.sources import Source, find_sources
 
@@ -60,35 +60,25 @@ def update_job(run: RunFolder, footage: Footage, teacher: ModelPair, recipe: Rec
     # Earlier entries give way to the same path with new content, or the same content moved.
     kept = [e for e in old.inputs if e.recording not in footage.sources or Path(e.path).exists()]
     inputs = {entry.path: entry for entry in (*kept, *footage.inputs)}
-    card = card_of(teacher)
-    trained_on = tuple(sorted({*old.trained_on, *(card.trained_on if card else ())}))
-    learnt = {stretch.recording for stretch in trained_on}
-    held_out = {entry.recording: entry.path for entry in inputs.values() if entry.held_out}
-    if spent := sorted(held_out.keys() & learnt):
-        raise InputError(f"{held_out[spent[0]]}: already trained on, so it can't be held out")
-    if all(entry.recording in held_out for entry in inputs.values()):
-        raise InputError(
-            f"{footage.inputs[0].path}: every video is held out, leaving none to learn from"
-        )
     job = Job(
         tuple(inputs.values()),
         recipe or old.recipe,
         digest(teacher.detector),
         digest(teacher.reader),
-        trained_on,
+        tuple(sorted({*old.trained_on, *learnt_by(teacher)})),
     )
-    for name, model in ((job.detector, teacher.detector), (job.reader, teacher.reader)):
-        if not run.store.has(model_key(name)):
-            run.store.write(model_key(name), model)
+    job.check_holdout()
+    store_pair(run.store, teacher)
     run.write_job(job)
     return job
 
 
 class SourceFinder:
-    """Finds a job's recordings where they were last seen, and only if they are unchanged."""
+    """Finds a job's recordings by their content, in `places` or where they were last seen."""
 
-    def __init__(self, job: Job, known: dict[str, Source]) -> None:
-        self._job, self._known = job, dict(known)
+    def __init__(self, job: Job, known: dict[str, Source], places: Sequence[Path] = ()) -> None:
+        found = find_sources(places) if places else []
+        self._job, self._known = job, known | {source.digest(): source for source in found}
 
     def __call__(self, recording: str) -> Source:
         if recording not in self._known:
@@ -98,7 +88,7 @@ class SourceFinder:
             if source is None:
                 raise InputError(
                     f"{paths[0]}: this run needs its frames, but it has moved or changed; "
-                    "name its new place to `farread label` or `farread learn`"
+                    "name its new place to `farread learn`, or to `farread train --videos`"
                 )
             self._known[recording] = source
         return self._known[recording]

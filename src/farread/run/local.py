@@ -7,7 +7,7 @@ from farread.progress import progress_bar
 from farread.run.job import Job
 from farread.run.plan import Goal, next_tasks
 from farread.run.store import Store
-from farread.run.worker import Worker
+from farread.run.worker import Keep, Worker
 from farread.video.sources import Source
 
 
@@ -15,7 +15,7 @@ def run_locally(
     job: Job, store: Store, goal: Goal, find_source: Callable[[str], Source], progress: bool
 ) -> None:
     while tasks := next_tasks(job, store, goal):
-        worker = Worker(store, find_source)  # a new one, so no stage pays for another's memory
+        worker = Worker(store, find_source, Keep())  # so no stage pays for another's memory
         with progress_bar(tasks[0].title, len(tasks), progress) as advance_to:
             for done, task in enumerate(tasks):
                 worker.do(task, partial(_report, advance_to, done))

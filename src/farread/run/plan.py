@@ -1,12 +1,14 @@
 """The planner: from a job and the artifacts that exist to the tasks that come next.
 
-It writes nothing. `stages` is the whole pipeline, in order.
+It writes nothing. `phases` is the whole pipeline, in order.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from farread.errors import InputError
 from farread.run import tasks
 from farread.run.job import Job
 from farread.run.split import ClipText, Part, split_clips
@@ -29,43 +31,52 @@ class RecordingPlan:
     fuses: tuple[tasks.FuseTask, ...]
 
 
+Phase = Sequence[Sequence[tasks.Task]]
+"""Stages of one length. A task needs only the one in its place in the stage before."""
+
+
 def next_tasks(job: Job, store: Store, goal: Goal) -> list[tasks.Task]:
     """Tasks that can run now, in any order. None once the goal is reached."""
-    for stage in stages(job, store, goal):
+    for stage in itertools.chain.from_iterable(phases(job, store, goal)):
         if missing := [task for task in stage if not store.has(task.key)]:
             return missing
     return []
 
 
-def stages(job: Job, store: Store, goal: Goal) -> Iterator[Sequence[tasks.Task]]:
-    """Ask for a stage only when those before it are done."""
-    yield [tasks.IndexTask(recording) for recording in job.recordings]
-    plans = [plan_recording(job, store, recording) for recording in job.recordings]
-    yield [fuse.detect for plan in plans for fuse in plan.fuses]
-    yield [carry.track for plan in plans for carry in plan.join.tracks]
-    yield [carry for plan in plans for carry in plan.join.tracks]
-    yield [plan.join for plan in plans]
-    yield [fuse for plan in plans for fuse in plan.fuses]
+def phases(job: Job, store: Store, goal: Goal) -> Iterator[Phase]:
+    """Ask for a phase only when those before it are done."""
+    yield [[tasks.IndexTask(recording) for recording in job.recordings]]
+    yield from _labelling_phases(job, store)
     if goal == "labels":
         return
     prove = plan_student(job, store)
-    yield [scenes.crop for scenes in (*prove.train.training, *prove.train.tuning, *prove.proof)]
+    yield [[scenes.crop for scenes in (*prove.train.training, *prove.train.tuning, *prove.proof)]]
     if goal == "student" and prove.train.training:
-        yield [prove.train]
-        yield [prove]
+        yield [[prove.train], [prove]]
+
+
+def _labelling_phases(job: Job, store: Store) -> Iterator[Phase]:
+    joins, fuses = [], list[tasks.FuseTask]()
+    for recording in job.recordings:  # one index at a time: a week of them is gigabytes
+        plan = plan_recording(job, store, recording)
+        joins.append(plan.join)
+        fuses += plan.fuses
+    carries = [carry for join in joins for carry in join.tracks]
+    yield [[c.track.detect for c in carries], [c.track for c in carries], carries]
+    yield [joins]
+    yield [fuses]
 
 
 def plan_recording(job: Job, store: Store, recording: str) -> RecordingPlan:
     """Needs the recording's index."""
     index, settings = store.load(tasks.IndexTask(recording).key, Index), job.recipe.labelling
-    clips, tracking = cut_into_clips(index, settings.clip_seconds), job.recipe.tracking
+    tracking, aside = job.recipe.tracking, set(job.set_aside)
+    clips = cut_into_clips(index, settings.clip_seconds)
+    clips = [clip for clip in clips if Stretch(recording, clip.start, clip.stop) not in aside]
     detects = [tasks.DetectTask(recording, c, job.detector, job.reader, settings) for c in clips]
     join = tasks.JoinTask(tuple(tasks.CarryTask(tasks.TrackTask(d, tracking)) for d in detects))
-    join_key, numbered, as_published = (
-        join.key,
-        tuple(enumerate(join.tracks)),
-        tracking.method == "paper",
-    )
+    join_key, numbered = join.key, tuple(enumerate(join.tracks))
+    as_published = tracking.method == "paper"
     fuses = (
         tasks.FuseTask(join_key, n, detect, as_published, numbered[max(n - 1, 0) : n + 2])
         for n, detect in enumerate(detects)
@@ -80,7 +91,7 @@ def plan_student(job: Job, store: Store) -> tasks.ProveTask:
         plan = plan_recording(job, store, recording)
         joined_clips = store.load(plan.join.key, list[JoinedClip])
         for fuse, joined in zip(plan.fuses, joined_clips, strict=True):
-            fuses[stretch := stretch_of(fuse)] = fuse
+            fuses[stretch := fuse.stretch] = fuse
             clips.append(ClipText(stretch, joined.track_ids, joined.far_track_ids))
     settings = job.recipe.training
     held_out = {entry.recording for entry in job.inputs if entry.held_out}
@@ -103,5 +114,17 @@ def plan_student(job: Job, store: Store) -> tasks.ProveTask:
     return tasks.ProveTask(train, sets(split.proof, HELD_OUT_SIZE, HELD_OUT_CROPS_A_CLIP))
 
 
-def stretch_of(fuse: tasks.FuseTask) -> Stretch:
-    return Stretch(fuse.detect.recording, fuse.detect.clip.start, fuse.detect.clip.stop)
+def check_learnable(job: Job, plan: tasks.ProveTask) -> None:
+    if not plan.train.training:
+        first, *others = (entry.path for entry in job.inputs if not entry.held_out)
+        where = f"{first} and {len(others)} more" if others else first
+        raise InputError(
+            f"{where}: no legible text to learn from; it needs to come near enough for the "
+            "teacher to read it, and to move in the picture"
+        )
+
+
+def about_to_train(job: Job, plan: tasks.ProveTask) -> Job:
+    """The job, with the plan's training clips noted as learnt. Its plan stays the same."""
+    learnt = {*job.trained_on, *(scenes.crop.stretch for scenes in plan.train.training)}
+    return replace(job, trained_on=tuple(sorted(learnt)))

@@ -1,6 +1,7 @@
-"""Keeping artifacts under their keys, in a folder."""
+"""Keeping artifacts under their keys."""
 
 import hashlib
+from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,7 +32,35 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
 
 
-class Store:
+class Store(ABC):
+    """A folder, or a prefix in a bucket. A write is seen whole or not at all."""
+
+    @abstractmethod
+    def has(self, key: str) -> bool: ...
+
+    @abstractmethod
+    def read(self, key: str) -> bytes:
+        """Raises `FileNotFoundError` if there is none."""
+
+    @abstractmethod
+    def write(self, key: str, content: bytes) -> None: ...
+
+    @abstractmethod
+    def delete(self, key: str) -> None: ...
+
+    @abstractmethod
+    def place_of(self, key: str) -> str:
+        """For messages."""
+
+    def load(self, key: str, kind: type[T]) -> T:
+        try:
+            return msgspec.msgpack.decode(self.read(key), type=kind, dec_hook=_unpack)
+        except msgspec.DecodeError as error:
+            place = self.place_of(key)
+            raise InputError(f"{place}: the file is damaged; delete it and run again") from error
+
+
+class FolderStore(Store):
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
@@ -47,9 +76,5 @@ class Store:
     def delete(self, key: str) -> None:
         (self._folder / key).unlink(missing_ok=True)
 
-    def load(self, key: str, kind: type[T]) -> T:
-        try:
-            return msgspec.msgpack.decode(self.read(key), type=kind, dec_hook=_unpack)
-        except msgspec.DecodeError as error:
-            path = self._folder / key
-            raise InputError(f"{path}: the file is damaged; delete it and run again") from error
+    def place_of(self, key: str) -> str:
+        return str(self._folder / key)

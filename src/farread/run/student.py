@@ -1,10 +1,8 @@
 """The student folder. It holds no pixels, transcripts or paths from the footage."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-from farread.atomic import write_whole
-from farread.documents import read_document, write_document
+from farread.documents import encode_document, read_document
 from farread.evaluation.proof import Verdict
 from farread.models.pair import ModelPair
 from farread.models.settings import STOCK, DetectorSettings
@@ -23,12 +21,11 @@ class StudentCard:
     trained_on: tuple[Stretch, ...]
 
 
-def write_student(
-    folder: Path, pair: ModelPair, verdict: Verdict, trained_on: tuple[Stretch, ...]
-) -> None:
-    write_whole(folder / "detector.onnx", pair.detector)
-    write_whole(folder / "reader.onnx", pair.reader)
-    write_document(folder / CARD, StudentCard(digest(pair.detector), STOCK, verdict, trained_on))
+def student_files(
+    pair: ModelPair, verdict: Verdict, trained_on: tuple[Stretch, ...]
+) -> dict[str, bytes]:
+    card = encode_document(StudentCard(digest(pair.detector), STOCK, verdict, trained_on))
+    return {"detector.onnx": pair.detector, "reader.onnx": pair.reader, CARD: card}
 
 
 def card_of(pair: ModelPair) -> StudentCard | None:
@@ -37,3 +34,7 @@ def card_of(pair: ModelPair) -> StudentCard | None:
         return None
     card = read_document(pair.folder / CARD, StudentCard)
     return card if card.detector == digest(pair.detector) else None
+
+
+def learnt_by(pair: ModelPair) -> tuple[Stretch, ...]:
+    return card.trained_on if (card := card_of(pair)) else ()

@@ -6,10 +6,12 @@ import msgspec
 
 from farread.recipe import Labelling, Tracking, Training
 from farread.run.store import digest, encode
-from farread.video.clips import Clip
+from farread.video.clips import Clip, Stretch
+
+CHECKPOINTS = "checkpoints"
 
 
-class _Task(msgspec.Struct, frozen=True):
+class _Task(msgspec.Struct, frozen=True, tag=True):
     folder: ClassVar[str]
     title: ClassVar[str]
 
@@ -31,16 +33,28 @@ class DetectTask(_Task, frozen=True):
     reader: str
     settings: Labelling
 
+    @property
+    def stretch(self) -> Stretch:
+        return Stretch(self.recording, self.clip.start, self.clip.stop)
+
 
 class TrackTask(_Task, frozen=True):
     folder, title = "tracks", "Tracking"
     detect: DetectTask
     settings: Tracking
 
+    @property
+    def stretch(self) -> Stretch:
+        return self.detect.stretch
+
 
 class CarryTask(_Task, frozen=True):
     folder, title = "carried", "Carriers"
     track: TrackTask
+
+    @property
+    def stretch(self) -> Stretch:
+        return self.track.stretch
 
 
 class JoinTask(_Task, frozen=True):
@@ -58,12 +72,20 @@ class FuseTask(_Task, frozen=True):
     nearby: tuple[tuple[int, CarryTask], ...]
     """The clip and its neighbours, by number."""
 
+    @property
+    def stretch(self) -> Stretch:
+        return self.detect.stretch
+
 
 class CropTask(_Task, frozen=True):
     folder, title = "crops", "Cutting crops"
     fuse: FuseTask
     size: tuple[int, int]
     count: int
+
+    @property
+    def stretch(self) -> Stretch:
+        return self.fuse.stretch
 
 
 class SceneSet(msgspec.Struct, frozen=True):
@@ -81,8 +103,12 @@ class TrainTask(_Task, frozen=True):
     settings: Training
 
     @property
-    def checkpoint_key(self) -> str:
-        return f"checkpoints/{digest(encode(self))}.safetensors"
+    def state_key(self) -> str:
+        """What training resumes from. It is deleted once training is done."""
+        return f"{CHECKPOINTS}/{digest(encode(self))}/state.safetensors"
+
+    def checkpoint_key(self, step: int) -> str:
+        return f"{CHECKPOINTS}/{digest(encode(self))}/step-{step}.onnx"
 
 
 class ProveTask(_Task, frozen=True):
@@ -91,14 +117,5 @@ class ProveTask(_Task, frozen=True):
     proof: tuple[SceneSet, ...]
 
 
-Task: TypeAlias = (
-    IndexTask
-    | DetectTask
-    | TrackTask
-    | CarryTask
-    | JoinTask
-    | FuseTask
-    | CropTask
-    | TrainTask
-    | ProveTask
-)
+ClipTask: TypeAlias = DetectTask | TrackTask | CarryTask | FuseTask | CropTask
+Task: TypeAlias = IndexTask | ClipTask | JoinTask | TrainTask | ProveTask

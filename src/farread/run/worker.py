@@ -1,8 +1,8 @@
 """Doing one task: load its inputs, call its stage, store the result."""
 
-from collections.abc import Callable, Iterable
-from functools import lru_cache, partial
-from typing import assert_never
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial
+from typing import Any, TypeVar, assert_never
 
 import numpy as np
 
@@ -25,22 +25,39 @@ from farread.video.frames import Frames
 from farread.video.index import Index, build_index
 from farread.video.sources import Source
 
+T = TypeVar("T")
+
+
+class Keep:
+    """The models and frames of the last task, which the next one usually needs too."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, tuple[Hashable, Any]] = {}
+
+    def get(self, slot: str, name: Hashable, make: Callable[[], T]) -> T:
+        if slot not in self._kept or self._kept[slot][0] != name:
+            self._kept.pop(slot, None)  # first, so that two are never in memory
+            self._kept[slot] = (name, make())
+        value: T = self._kept[slot][1]
+        return value
+
+    def teacher(self, detector: str, reader: str, load: Callable[[], Spotter]) -> Spotter:
+        """Each has a slot of its own, since jobs with different teachers take turns."""
+        return self.get(f"{detector} {reader}", None, load)
+
+    def drop_frames(self) -> None:
+        self._kept.pop("frames", None)
+
 
 class Worker:
-    """Keeps the models and the frames of its last task, which the next one usually needs too."""
-
-    def __init__(self, store: Store, find_source: Callable[[str], Source]) -> None:
-        self._store, self._find_source = store, find_source
-        self._frames = lru_cache(1)(self._open_frames)
-        self._teacher = lru_cache(1)(self._load_teacher)
-        self._trackers = lru_cache(1)(Trackers)
-        self._joined = lru_cache(1)(partial(store.load, kind=list[JoinedClip]))
+    def __init__(self, store: Store, find_source: Callable[[str], Source], keep: Keep) -> None:
+        self._store, self._find_source, self._keep = store, find_source, keep
 
     def do(self, task: tasks.Task, on_progress: Callable[[float], None]) -> None:
         """`on_progress` gets the share that is done, from the tasks that take long."""
         self._store.write(task.key, encode(self._result(task, on_progress)))
         if isinstance(task, tasks.TrainTask):
-            self._store.delete(task.checkpoint_key)
+            self._store.delete(task.state_key)
 
     def _result(self, task: tasks.Task, on_progress: Callable[[float], None]) -> object:
         load = self._store.load
@@ -48,16 +65,16 @@ class Worker:
             case tasks.IndexTask(recording):
                 return build_index(self._find_source(recording))
             case tasks.DetectTask(recording, clip, detector, reader, settings):
-                teacher = self._teacher(detector, reader)
+                teacher = self._keep.teacher(
+                    detector, reader, lambda: load_pair(self._store, detector, reader).spotter()
+                )
                 return detect_clip(self._frames(recording), clip, teacher, settings, on_progress)
             case tasks.TrackTask(detect, tracking):
                 frames, looks = self._frames(detect.recording), load(detect.key, list[Look])
-                return track_clip(
-                    frames, detect.clip, looks, self._trackers(tracking), detect.settings
-                )
+                return track_clip(frames, detect.clip, looks, Trackers(tracking), detect.settings)
             case tasks.CarryTask(tasks.TrackTask(detect, tracking) as track):
                 frames, found = self._frames(detect.recording), load(track.key, list[Track])
-                return carry_clip(frames, detect.clip, found, self._trackers(tracking))
+                return carry_clip(frames, detect.clip, found, Trackers(tracking))
             case tasks.JoinTask(tracks):
                 clips = [carry.track.detect.clip for carry in tracks]
                 return join_tracks(clips, (load(carry.key, list[Track]) for carry in tracks))
@@ -79,7 +96,8 @@ class Worker:
                 assert_never(task)
 
     def _fuse(self, task: tasks.FuseTask) -> list[FrameLabels]:
-        joined = self._joined(task.join_key)
+        load_joined = partial(self._store.load, task.join_key, list[JoinedClip])
+        joined = self._keep.get("joined", task.join_key, load_joined)
         tracks = [
             pair
             for number, near in task.nearby
@@ -91,7 +109,7 @@ class Worker:
         return fuse(task.detect.clip, self._store.load(task.detect.key, list[Look]), tracks)
 
     def _train(self, task: tasks.TrainTask, on_progress: Callable[[float], None]) -> Trained:
-        store, key = self._store, task.checkpoint_key
+        store, key = self._store, task.state_key
         return train_detector(
             store.read(model_key(task.detector)),
             [scene for scenes in task.training for scene in load_scenes(store, scenes)],
@@ -99,6 +117,7 @@ class Worker:
             task.settings,
             checkpoint=store.read(key) if store.has(key) else None,
             save=partial(store.write, key),
+            save_model=lambda step, model: store.write(task.checkpoint_key(step), model),
             on_step=lambda step: on_progress(step / task.settings.steps),
         )
 
@@ -107,12 +126,11 @@ class Worker:
         student = OnnxDetector(self._store.load(task.train.key, Trained).detector)
         return prove(teacher, student, load_held_out(self._store, task.proof))
 
-    def _open_frames(self, recording: str) -> Frames:
-        index = self._store.load(tasks.IndexTask(recording).key, Index)
-        return Frames(self._find_source(recording), index)
-
-    def _load_teacher(self, detector: str, reader: str) -> Spotter:
-        return load_pair(self._store, detector, reader).spotter()
+    def _frames(self, recording: str) -> Frames:
+        key, source = tasks.IndexTask(recording).key, self._find_source(recording)
+        return self._keep.get(
+            "frames", source, lambda: Frames(source, self._store.load(key, Index))
+        )
 
 
 def load_scenes(store: Store, scenes: tasks.SceneSet) -> list[Scene]:

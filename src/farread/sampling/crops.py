@@ -33,6 +33,11 @@ class Crop:
     size: tuple[int, int]
     png: bytes = field(repr=False)
 
+    @classmethod
+    def of(cls, image: Image, frame_index: int = 0, left: int = 0, top: int = 0) -> "Crop":
+        _, png = cv2.imencode(".png", image)
+        return cls(frame_index, left, top, (image.shape[1], len(image)), png.tobytes())
+
     def image(self) -> Image:
         return np.asarray(cv2.imdecode(np.frombuffer(self.png, np.uint8), cv2.IMREAD_COLOR))
 
@@ -46,8 +51,7 @@ def cut_crops(
 ) -> list[Crop]:
     """At most `count` crops of a clip, which together show as many labels as they can."""
     looked_at = [frame for frame in labelled if frame.looked_at]
-    _, first = next(frames.forward([looked_at[0].frame_index]))
-    frame_size = np.array(first.shape[1::-1])
+    frame_size = np.array(frames.at(looked_at[0].frame_index).shape[1::-1])
     window = np.minimum(size, frame_size)
     places: dict[tuple[int, int, int], float] = {}
     for frame in looked_at:
@@ -60,11 +64,10 @@ def cut_crops(
     chosen = sorted(listed[pick] for pick in picks)
     width, height = window.tolist()
     images = frames.forward([frame_index for frame_index, _, _ in chosen])
-    crops = []
-    for (frame_index, image), (_, left, top) in zip(images, chosen, strict=True):
-        _, png = cv2.imencode(".png", image[top : top + height, left : left + width])
-        crops.append(Crop(frame_index, left, top, (width, height), png.tobytes()))
-    return crops
+    return [
+        Crop.of(image[top : top + height, left : left + width], frame_index, left, top)
+        for (frame_index, image), (_, left, top) in zip(images, chosen, strict=True)
+    ]
 
 
 def _windows(

@@ -25,6 +25,10 @@ SURE_TEXT_SCORE = 0.95
 SURE_LETTERS = 4
 """A reading this sure and this long needs nothing more."""
 
+CONTRARY_TEXT_SCORE = 0.85
+CONTRARY_LIKENESS = 0.5
+"""Readings this sure, and less alike than this, are of different text."""
+
 _TrackKey = tuple[int, int]
 """The number of a track's clip, and its place among that clip's tracks."""
 
@@ -96,9 +100,7 @@ def vote(sightings: Sequence[Sighting]) -> str:
         return ""
     winner = max(weights, key=weights.__getitem__)
     best = next(s.detection for s in ballots if letters(s.detection.text) == winner)
-    likeness = [
-        difflib.SequenceMatcher(None, winner, letters(s.detection.text)).ratio() for s in ballots
-    ]
+    likeness = [_likeness(winner, s.detection.text) for s in ballots]
     is_sure = best.text_score >= SURE_TEXT_SCORE and len(winner) >= SURE_LETTERS
     is_agreed = sum(share >= AGREEMENT for share in likeness) >= 2
     is_seen_again = len(winner) >= WORD_LETTERS and len({s.frame_index for s in sightings}) > 1
@@ -120,8 +122,22 @@ def _duplicates(
         pairs = np.argwhere(np.tril(ious(quads, quads) >= SAME_BOX_IOU, -1))
         agreed.update((keys[i], keys[j]) for i, j in pairs if keys[i] in new)
     for (a, b), count in agreed.items():
-        if count > 0.7 * len(seen_in[a] & seen_in[b]):
+        if count > 0.7 * len(seen_in[a] & seen_in[b]) and not _read_apart(recent[a], recent[b]):
             yield a, b
+
+
+def _read_apart(a: Track, b: Track) -> bool:
+    """After a gap, a trail can land on a look-alike, such as the next car's number plate."""
+    ours, theirs = (
+        {s.detection.text for s in t.sightings if s.detection.text_score >= CONTRARY_TEXT_SCORE}
+        for t in (a, b)
+    )
+    likeness = itertools.starmap(_likeness, itertools.product(ours, theirs))
+    return max(likeness, default=1) < CONTRARY_LIKENESS
+
+
+def _likeness(a: str, b: str) -> float:
+    return difflib.SequenceMatcher(None, letters(a), letters(b)).ratio()
 
 
 def _pieces(

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from farread.arrays import Image, Quad
 from farread.detection import Look
-from farread.geometry.quads import height_px, is_inside
+from farread.errors import InputError
+from farread.geometry.quads import height_px, is_convex, is_inside, touches
 from farread.models.protocols import Detection
 from farread.models.settings import STOCK
 from farread.recipe import Labelling
 
 CLEAR_HEIGHT_PX = 26
 """Taller text is no clearer: it is nearer, so it is more blurred by motion."""
+
+MIN_SEED_PX = 2
 
 MIN_LETTERS = 2
 """One letter is what a reader makes of a pole or a wheel."""
@@ -47,6 +51,14 @@ class Sighting:
 def letters(text: str) -> str:
     """What two readings must share to count as the same."""
     return "".join(filter(str.isalnum, text.casefold()))
+
+
+def check_seed(quad: Quad, image: Image, name: str) -> None:
+    """For a seed that a user gives."""
+    if height_px(quad) < MIN_SEED_PX or not is_convex(quad):
+        raise InputError(f"{name} is not a convex quad at least {MIN_SEED_PX} px high")
+    if not touches(quad, *image.shape[1::-1]):
+        raise InputError(f"{name} lies outside the {image.shape[1]}×{len(image)} picture")
 
 
 def whole_sightings(looks: Iterable[Look], settings: Labelling) -> list[Sighting]:

@@ -1,7 +1,6 @@
 """The two tracking stages, as a recipe sets them up."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from farread.recipe import Tracking
 from farread.tracking.carriers import published, rescue
@@ -11,7 +10,7 @@ from farread.video.frames import Frames
 
 
 class Trackers:
-    """Models load on first use, so that a run which needs none loads no torch."""
+    """Models load on first use and once a process, so a run that needs none loads no torch."""
 
     def __init__(self, settings: Tracking) -> None:
         self._settings = settings
@@ -40,7 +39,7 @@ class Trackers:
         calls = self._settings.carrier_calls
         return rescue.rescue(self._segmenter, self._points, frames, reach, trails, calls)
 
-    @cached_property
+    @property
     def _points(self) -> PointTracker:
         if self._settings.points == "template":
             return TemplateTracker()
@@ -48,7 +47,7 @@ class Trackers:
 
         return cotracker.CoTracker(cotracker.load_model())
 
-    @cached_property
+    @property
     def _segmenter(self) -> Segmenter:
         from farread.tracking.carriers.sam import Sam
 

@@ -1,13 +1,14 @@
 """From a clip's sightings to its tracks."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from farread.detection import Look
 from farread.geometry.quads import height_px, ious, overlaps, sides_px, stack
+from farread.models.protocols import Detection
 from farread.recipe import Labelling
 from farread.tracking.protocols import PointTracker, Seed, Trail
 from farread.tracking.seeds import Sighting, choose_seeds, letters, whole_sightings
@@ -62,18 +63,15 @@ def track_clip(
     frames: Frames, clip: Clip, looks: Sequence[Look], tracker: PointTracker, settings: Labelling
 ) -> list[Track]:
     sightings = whole_sightings(looks, settings)
-    by_frame = defaultdict(list)
-    for sighting in sightings:
-        by_frame[sighting.frame_index].append(sighting)
-    tracks, tracked = [], set[int]()
+    by_frame, tracks, tracked = _by_frame(sightings), [], set[int]()
     for legible in PASSES:
         untracked = (s for s in sightings if s.legible == legible and id(s) not in tracked)
         chosen = choose_seeds(s for s in untracked if legible or s.is_confident)
         seeds = [Seed(sighting.frame_index, sighting.detection.quad) for sighting in chosen]
         for seed, trail in zip(chosen, tracker.follow(frames, clip.reach, seeds), strict=True):
-            crossed = list(_crossed(trail, by_frame))
-            tracked.update([id(seed), *(id(s) for s, _ in crossed)])
-            tracks.append(Track(seed, trail, tuple(s for s, iou in crossed if iou >= SAME_BOX_IOU)))
+            crossed = _crossed(trail, by_frame)
+            tracked.update([id(seed), *(id(sighting) for sighting, _ in crossed)])
+            tracks.append(Track(seed, trail, _on_trail(crossed)))
     return tracks
 
 
@@ -87,12 +85,34 @@ def carry_clip(
     return [replace(track, trail=extended.get(n, track.trail)) for n, track in enumerate(tracks)]
 
 
-def _crossed(
-    trail: Trail, by_frame: Mapping[int, Sequence[Sighting]]
-) -> Iterator[tuple[Sighting, float]]:
+def tracks_of(trails: Iterable[Trail], looks: Sequence[Look], settings: Labelling) -> list[Track]:
+    """For trails that were made elsewhere. Their clearest sighting stands in for the seed."""
+    by_frame, tracks = _by_frame(whole_sightings(looks, settings)), []
+    for trail in trails:
+        sightings, first = _on_trail(_crossed(trail, by_frame)), trail.seen_span.start
+        unseen = Sighting(first, Detection(trail.quad_at(first), 0), legible=False)
+        seed = max(sightings, key=lambda one: (one.legible, one.clarity), default=unseen)
+        tracks.append(Track(seed, trail, sightings))
+    return tracks
+
+
+def _by_frame(sightings: Iterable[Sighting]) -> dict[int, list[Sighting]]:
+    by_frame = defaultdict(list)
+    for sighting in sightings:
+        by_frame[sighting.frame_index].append(sighting)
+    return by_frame
+
+
+def _crossed(trail: Trail, by_frame: dict[int, list[Sighting]]) -> list[tuple[Sighting, float]]:
     """The sightings that lie mostly in the trail's quad, or it in them, each with its IoU."""
+    crossed = []
     for frame_index in filter(trail.confidence_at, by_frame):
         sightings, quad = by_frame[frame_index], trail.quad_at(frame_index)[None]
         boxes = stack(sighting.detection.quad for sighting in sightings)
         for number in np.flatnonzero(overlaps(quad, boxes)[0] > SAME_BOX_IOU).tolist():
-            yield sightings[number], float(ious(quad, boxes[number, None])[0, 0])
+            crossed.append((sightings[number], ious(quad, boxes[number, None]).item()))
+    return crossed
+
+
+def _on_trail(crossed: Iterable[tuple[Sighting, float]]) -> tuple[Sighting, ...]:
+    return tuple(sighting for sighting, iou in crossed if iou >= SAME_BOX_IOU)

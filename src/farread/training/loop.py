@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import safetensors.torch
 import torch
@@ -23,12 +22,6 @@ CANDIDATES_AT = (0.5, 0.75, 1)
 
 CHECKPOINT_SECONDS = 20
 CUDA_LOADERS = 6
-
-
-@dataclass(frozen=True)
-class Candidate:
-    step: int
-    weights: dict[str, Floats]
 
 
 class Trainer:
@@ -66,14 +59,15 @@ class Trainer:
                 saved_at = time.monotonic()
             yield done
 
-    def candidates(self) -> list[Candidate]:
-        """Each is blended with the teacher, which undoes most of what fine-tuning forgets."""
-        share, candidates = self._settings.teacher_share, []
-        for step, weights in sorted(self._kept.items()):
-            pairs = zip(self._network.names, weights, self._teacher, strict=True)
-            blend = {name: ours.lerp(theirs, share).cpu().numpy() for name, ours, theirs in pairs}
-            candidates.append(Candidate(step, blend))
-        return candidates
+    @property
+    def kept_steps(self) -> set[int]:
+        return set(self._kept)
+
+    def blended(self, step: int) -> dict[str, Floats]:
+        """A kept step's weights blended with the teacher's, which undoes most of the forgetting."""
+        share = self._settings.teacher_share
+        pairs = zip(self._network.names, self._kept[step], self._teacher, strict=True)
+        return {name: ours.lerp(theirs, share).cpu().numpy() for name, ours, theirs in pairs}
 
     def restore(self, checkpoint: bytes) -> None:
         tensors = safetensors.torch.load(checkpoint)

@@ -10,8 +10,11 @@ from farread.models.detector import OnnxDetector, find_boxes
 from farread.models.settings import STOCK
 from farread.sampling.scenes import Scene
 
-SHIFTS = (0.0, 0.5, -0.5, 1.0, -1.0, 1.5)
-"""What may be added to the logits. The first is used where there is nothing to tune on."""
+SHIFTS = (0.0, 0.5, -0.5, -1.0)
+"""What may be added to the logits. The first is used where there is nothing to tune on.
+
+More than 0.5 adds false alarms in scenes that tuning does not see.
+"""
 
 RECALL_WEIGHT = 1.5
 """The β of the F-score that is maximised. Above 1, since some "false" boxes are unlabelled text."""

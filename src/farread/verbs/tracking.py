@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from farread.errors import InputError
 from farread.formats.icdar import Box, Boxes, read_icdar, write_icdar
-from farread.geometry.quads import height_px, is_convex, touches
 from farread.progress import progress_bar
 from farread.recipe import Recipe, Tracking, find_recipe
 from farread.tracking.protocols import Seed, Trail
+from farread.tracking.seeds import check_seed
 from farread.tracking.trackers import Trackers
 from farread.verbs.paths import PathName
 from farread.video.clips import shots
@@ -23,8 +23,6 @@ from farread.video.index import build_index
 from farread.video.sources import find_sources
 
 TrackerName: TypeAlias = Literal["default", "points", "cotracker", "carrier"]
-
-MIN_SEED_PX = 2
 
 
 def track(
@@ -111,11 +109,7 @@ def _checked_seeds(given: Boxes, frames: Frames, path: PathName) -> list[tuple[B
         raise InputError(f"{path}: a seed is in frame {max(late) + 1}, but the video has {count}")
     for index, image in frames.forward(sorted(index for index in given if given[index])):
         for box in (box for box in given[index] if box.text is not None):
-            where = f"{path}: object {box.object_id} in frame {index + 1}"
-            if height_px(box.quad) < MIN_SEED_PX or not is_convex(box.quad):
-                raise InputError(f"{where} is not a convex quad at least {MIN_SEED_PX} px high")
-            if not touches(box.quad, *image.shape[1::-1]):
-                raise InputError(f"{where} lies outside the {image.shape[1]}×{len(image)} picture")
+            check_seed(box.quad, image, f"{path}: object {box.object_id} in frame {index + 1}")
             objects.append((box, Seed(index, box.quad)))
     if not objects:
         raise InputError(f"{path}: the file holds no objects to track, other than ignore regions")

@@ -6,13 +6,14 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 import av
 import cv2
 import numpy as np
 from av.container import InputContainer
 from PIL import Image as Pillow
-from PIL import ImageOps
+from PIL import ImageOps, UnidentifiedImageError
 
 from farread.arrays import Image
 from farread.errors import InputError
@@ -26,6 +27,8 @@ PICTURES_PER_SECOND = 15
 
 # Playlists are left out because they make FFmpeg open other files and URLs.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,h264,hevc,ivf,mxf,yuv4mpegpipe,gif"
+# Pillow would hand some other formats, such as EPS, to outside programs.
+_PICTURE_FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "AVIF")
 
 
 class DamageError(InputError):
@@ -49,8 +52,8 @@ class Frame:
 def decode(source: Source, from_stamp: int | None = None) -> Generator[Frame, None, None]:
     """Yield frames in order, from the start or from about `from_stamp`."""
     if source.pictures:
-        return _decode_pictures(source.pictures, from_stamp or 0)
-    return _decode_video(source.path, from_stamp)
+        return _decode_pictures(source, from_stamp or 0)
+    return _decode_video(source, from_stamp)
 
 
 def check_decodes(source: Source) -> None:
@@ -64,15 +67,15 @@ def estimate_frame_count(source: Source) -> int:
     """From the header, which may be wrong: good for a progress bar and nothing else."""
     if source.pictures:
         return len(source.pictures)
-    with _open_video(source.path) as (container, stream):
+    with _open_video(source) as (container, stream):
         seconds = (container.duration or 0) / av.time_base
         return stream.frames or max(round(seconds * (stream.guessed_rate or 0)), 1)
 
 
-def read_picture(path: Path) -> Image:
+def read_picture(file: BinaryIO, path: Path) -> Image:
     """Read a picture, turned as its EXIF tag says."""
     try:
-        with Pillow.open(path) as picture:
+        with Pillow.open(file, formats=_PICTURE_FORMATS) as picture:
             _check_size(path, *picture.size)
             upright = ImageOps.exif_transpose(picture)
             if upright.mode.startswith("I;16"):
@@ -80,13 +83,16 @@ def read_picture(path: Path) -> Image:
             page = Pillow.new("RGBA", upright.size, "white")
             page.alpha_composite(upright.convert("RGBA"))
             return cv2.cvtColor(np.asarray(page), cv2.COLOR_RGBA2BGR)
+    except UnidentifiedImageError as error:
+        raise InputError(f"{path}: not a readable picture") from error
     except (OSError, SyntaxError, Pillow.DecompressionBombError) as error:
         raise InputError(f"{path}: not a readable picture ({error})") from error
 
 
-def _decode_pictures(paths: tuple[Path, ...], start: int) -> Generator[Frame, None, None]:
-    for number in range(start, len(paths)):
-        image = read_picture(paths[number])
+def _decode_pictures(source: Source, start: int) -> Generator[Frame, None, None]:
+    for number, path in enumerate(source.pictures[start:], start):
+        with source.open(path) as file:
+            image = read_picture(file, path)
         size, seconds = (image.shape[1], image.shape[0]), number / PICTURES_PER_SECOND
         yield Frame(number, seconds, True, size, image.view, partial(_shrink, image))
 
@@ -97,13 +103,13 @@ def _shrink(image: Image, width: int, height: int) -> Image:
 
 
 @contextmanager
-def _open_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+def _open_video(source: Source) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     # An open file, not a name: FFmpeg reads `a:b.mp4` as a protocol and `%d` as a pattern.
-    with path.open("rb") as file:
+    with source.open(path := source.path) as file:
         try:
             container = av.open(file, "r", container_options={"format_whitelist": _CONTAINERS})
         except (av.FFmpegError, OSError) as error:
-            cause = "not a video, or cut off before its index" if path.stat().st_size else "empty"
+            cause = "not a video, or cut off before its index" if file.seek(0, 2) else "empty"
             raise InputError(f"{path}: the file is {cause}") from error
         with container:
             covers = av.stream.Disposition.attached_pic
@@ -114,8 +120,9 @@ def _open_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
             yield container, stream
 
 
-def _decode_video(path: Path, from_stamp: int | None) -> Generator[Frame, None, None]:
-    with _open_video(path) as (container, stream):
+def _decode_video(source: Source, from_stamp: int | None) -> Generator[Frame, None, None]:
+    path = source.path
+    with _open_video(source) as (container, stream):
         stream.cctx.thread_type = "SLICE"  # frame threads swallow the error of a cut-off file
         rate = float(stream.guessed_rate or PICTURES_PER_SECOND)
         aspect = float(stream.sample_aspect_ratio or 1)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from farread.arrays import Image
 from farread.errors import InputError
+from farread.stopping import check_stop
 from farread.video.decode import Frame, decode
 from farread.video.index import Index
 from farread.video.sources import Source
@@ -24,11 +25,15 @@ class Frames:
         self._cache: OrderedDict[int, Image] = OrderedDict()
         self._held_bytes = 0
 
+    def at(self, frame_index: int) -> Image:
+        return next(self.forward([frame_index]))[1]
+
     def forward(self, wanted: Sequence[int]) -> Iterator[tuple[int, Image]]:
         """Yield (frame index, picture) for ascending frame indices."""
         decoder: Iterator[tuple[int, Frame]] = iter(())
         position = None
         for frame_index in wanted:
+            check_stop()
             if frame_index not in self._cache:
                 keyframe = self._keyframe_before(frame_index)
                 if position is None or position + 1 < keyframe:

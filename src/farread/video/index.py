@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from farread.arrays import Floats
+from farread.stopping import check_stop
 from farread.video.decode import PICTURES_PER_SECOND, DamageError, decode
 from farread.video.sources import Source
 
@@ -37,6 +38,7 @@ def build_index(source: Source) -> Index:
     size, pattern, damage = None, np.zeros(1), ""
     try:
         for number, frame in enumerate(decode(source)):
+            check_stop()
             before, pattern = pattern, _pattern(frame.thumbnail(64, 36))
             changes.append(np.mean((pattern - before) ** 2) / 2 if frame.size == size else np.inf)
             size = frame.size

@@ -4,9 +4,10 @@ import hashlib
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from farread.errors import InputError
 
@@ -17,6 +18,10 @@ VIDEO_SUFFIXES = {
 }
 
 
+def _open_file(path: Path) -> BinaryIO:
+    return path.open("rb")
+
+
 @dataclass(frozen=True)
 class Source:
     """A video file, a folder of frames, or one picture."""
@@ -24,18 +29,30 @@ class Source:
     path: Path
     pictures: tuple[Path, ...] = ()
     """The frames in order, unless this is a video file."""
+    open: Callable[[Path], BinaryIO] = _open_file
+    """Gives a seekable file. With another opener, the paths are only names."""
 
     @property
     def is_folder(self) -> bool:
         return bool(self.pictures) and self.path not in self.pictures
 
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return self.pictures or (self.path,)
+
     def digest(self) -> str:
         """Names the content, wherever it lies and whatever it is called."""
-        whole = hashlib.sha256()
-        for path in self.pictures or (self.path,):
-            with path.open("rb") as file:
-                whole.update(hashlib.file_digest(file, "sha256").digest())
-        return whole.hexdigest()[:32]
+        return recording_digest(map(file_sha256, self.files))
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def recording_digest(sha256s: Iterable[str]) -> str:
+    """From the hashes of a recording's files, in order."""
+    return hashlib.sha256(bytes.fromhex("".join(sha256s))).hexdigest()[:32]
 
 
 def find_sources(paths: Iterable[Path]) -> list[Source]:

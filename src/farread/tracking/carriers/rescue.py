@@ -86,7 +86,7 @@ def _search(
     loss = losses.pop()
     lead = trails[loss.number]
     start = lead.frames[0] + int(np.argmax(_clarity(lead, loss)))
-    first_image = _frame(frames, start)
+    first_image = frames.at(start)
     crop, to_first = _crop(first_image, lead.quad_at(start))
     mask = segmenter.start(crop, np.full(2, CROP_PX / 2))
     if (first_hull := _hull(mask)) is None:
@@ -104,7 +104,7 @@ def _search(
     words = {r.number: trails[r.number].quad_at(start) for r in riders}
     for probe in np.linspace(0, len(loss.lost) - 1, PROBES + 1)[1:].astype(int):
         frame_index = loss.lost[probe]
-        image = _frame(frames, frame_index)
+        image = frames.at(frame_index)
         crop, to_crop = _crop(image, lead.quad_at(frame_index))
         if (hull := _hull(segmenter.step(crop))) is None:
             continue
@@ -123,10 +123,6 @@ def _clarity(trail: Trail, loss: _Loss) -> Floats:
     """The last frames before a loss show the carrier half hidden, so favour earlier ones."""
     before = (loss.last_seen - np.array(trail.frames)) * loss.lost.step
     return np.asarray((trail.confidences > 0) * (trail.confidences + 1 / (1 + np.abs(before - 5))))
-
-
-def _frame(frames: Frames, frame_index: int) -> Image:
-    return next(frames.forward([frame_index]))[1]
 
 
 def _crop(image: Image, quad: Quad) -> tuple[Image, Floats]:

@@ -1,5 +1,6 @@
 """SAM 2.1, through transformers: one point in, then that object's mask in frame after frame."""
 
+import functools
 from typing import Any
 
 import cv2
@@ -21,28 +22,7 @@ class Sam:
 
     def __init__(self, name: str, input_px: int) -> None:
         """`name` is a hub name or a folder. Every picture is resized to a square of `input_px`."""
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        self._device, self._input_px = best_device(), input_px
-        revision = PINNED_REVISIONS.get(name, "main")
-        try:
-            config = _resized(Sam2VideoConfig.from_pretrained(name, revision=revision), input_px)
-            loaded: Any = Sam2VideoModel.from_pretrained(
-                name,
-                config=config,
-                revision=revision,
-                use_safetensors=True,
-                output_loading_info=True,
-            )
-        except (OSError, ValueError, RuntimeError) as error:
-            raise InputError(
-                f"{name}: could not load SAM 2.1 from there ({type(error).__name__}); set the "
-                "recipe's carrier_model to a folder that holds it"
-            ) from error
-        model, notes = loaded
-        if notes["missing_keys"]:
-            raise InputError(f"{name}: not a SAM 2.1 video model, since weights are missing")
-        self._model = model.to(self._device)
+        self._model, self._device, self._input_px = _load(name, input_px), best_device(), input_px
         self._session = Sam2VideoInferenceSession()
         self._count = 0
 
@@ -77,6 +57,27 @@ class Sam:
         oldest = self._count - max(config.max_object_pointers_in_encoder, config.num_maskmem)
         session.output_dict_per_obj[0]["non_cond_frame_outputs"].pop(oldest, None)
         session.processed_frames = {}
+
+
+@functools.cache
+def _load(name: str, input_px: int) -> Any:
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    revision = PINNED_REVISIONS.get(name, "main")
+    try:
+        config = _resized(Sam2VideoConfig.from_pretrained(name, revision=revision), input_px)
+        loaded: Any = Sam2VideoModel.from_pretrained(
+            name, config=config, revision=revision, use_safetensors=True, output_loading_info=True
+        )
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(
+            f"{name}: could not load SAM 2.1 from there ({type(error).__name__}); set the "
+            "recipe's carrier_model to a folder that holds it"
+        ) from error
+    model, notes = loaded
+    if notes["missing_keys"]:
+        raise InputError(f"{name}: not a SAM 2.1 video model, since weights are missing")
+    return model.to(best_device())
 
 
 def _resized(config: Any, input_px: int) -> Any:

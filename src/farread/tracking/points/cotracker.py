@@ -1,5 +1,6 @@
 """CoTracker3, the paper's point tracker. Its code and weights are for non-commercial use only."""
 
+import functools
 import itertools
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -35,6 +36,7 @@ x and y. Gives positions (1, frames, points, 2), then visibility and confidence 
 """
 
 
+@functools.cache
 def load_model(*, pretrained: bool = True) -> Model:
     logging.getLogger("farread").warning("CoTracker3 is for non-commercial use only (CC BY-NC 4.0)")
     try:

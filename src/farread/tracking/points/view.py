@@ -20,6 +20,12 @@ CONTEXT_HEIGHTS = 0.4
 CONTEXT_PX = 4
 """The larger of these is matched around the text. The edges of a sign outlast its letters."""
 
+BARE_MIN_PX = 8
+BARE_LEAD = 0.05
+BARE_LIKENESS = 0.85
+"""Behind a small sign the background slides, and drags the box along. So text this tall, if
+more alike than its context by the lead, is aligned again alone. That counts if it is this alike."""
+
 KEPT_HEIGHT_PX = 32
 KEPT_CONTEXT_HEIGHTS = 1.5
 BLUR_PX = 0.7
@@ -70,7 +76,7 @@ class ClearView:
         self._to_seed = _affine(box, quad)
         self._picture = _sample(image, self._to_seed, size)
         self._frame_size = image.shape[1::-1]
-        self._templates: dict[int, _Template] = {}
+        self._templates: dict[tuple[int, bool], _Template] = {}
 
     def find(self, image: Image, guess: Quad, radius_px: float, *, firm: bool = False) -> Match:
         """The best match within `radius_px` of `guess`, of about its size and shape.
@@ -85,15 +91,22 @@ class ClearView:
         offsets = np.linspace(-1, 1, 2 * reach + 1) ** 2
         scores = scores - DISTANCE_PENALTY * (offsets[:, None] + offsets)
         row, column = np.unravel_index(scores.argmax(), scores.shape)
-        return template.align(image, _moved(to_frame, int(column) - reach, int(row) - reach), firm)
+        to_frame = _moved(to_frame, int(column) - reach, int(row) - reach)
+        match = template.align(image, to_frame, firm)
+        if match.text_likeness > match.likeness + BARE_LEAD and height_px(guess) >= BARE_MIN_PX:
+            bare = self._template(height_px(guess), bare=True)
+            again = bare.align(image, _affine(bare.box, match.quad), firm)
+            return again if again.likeness > BARE_LIKENESS else match
+        return match
 
-    def _template(self, height: float) -> "_Template":
+    def _template(self, height: float, *, bare: bool = False) -> "_Template":
         aspect = self._text_size.max() / self._text_size.min()
         tallest = min(WORKING_HEIGHT_PX, self._text_size.min(), MAX_WORKING_WIDTH_PX / aspect)
         working = max(round(min(height, tallest)), 3)
-        if working not in self._templates:
+        if (working, bare) not in self._templates:
             zoom = working / self._text_size.min()
             margin = min(max(CONTEXT_HEIGHTS * working, CONTEXT_PX), self._margin * zoom)
+            margin = 1 if bare else margin
             box = rectangle(0, 0, *(self._text_size * zoom)) + np.float32(margin)
             kept_box = rectangle(0, 0, *self._text_size) + self._margin
             size = np.round(box[2] + margin).astype(int)
@@ -102,10 +115,10 @@ class ClearView:
             places = transform(_pixel_centres(size), _after(self._to_seed, to_kept))
             known = np.asarray(((places > 0) & (places < self._frame_size)).all(2), np.uint8)
             blur_px = BLUR_PX * math.sqrt(max(1 - zoom**2, 0.1))
-            self._templates[working] = _Template(
+            self._templates[working, bare] = _Template(
                 cv2.GaussianBlur(picture, (0, 0), blur_px), box, known
             )
-        return self._templates[working]
+        return self._templates[working, bare]
 
 
 class _Template:
