@@ -1,6 +1,7 @@
-"""Set up `.venv` with locked versions, then run the demo, the tests or the static checks.
+"""Set up `.venv` with locked versions, then run the demo, a stack, the tests or the checks.
 
 python3 scripts/dev.py demo [farread demo's options]
+python3 scripts/dev.py stack [farread stack's options]
 python3 scripts/dev.py test [pytest's options]
 python3 scripts/dev.py lint
 """
@@ -18,8 +19,8 @@ VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 
 
-def run(*command: str | Path, cwd: Path | None = ROOT) -> None:
-    if status := subprocess.call(command, cwd=cwd):
+def run(*command: str | Path) -> None:
+    if status := subprocess.call(command, cwd=ROOT):
         sys.exit(status)
 
 
@@ -49,9 +50,9 @@ def main(arguments: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 (this runs before anything is installed)
         sys.exit("farread needs Python 3.11 or newer")
     verb, *options = arguments or [""]
-    if verb == "demo":
+    if verb in ("demo", "stack"):
         install(".")
-        run(BIN / "farread", "demo", *options, cwd=None)
+        os.execv(BIN / "farread", ["farread", verb, *options])  # so that signals reach it alone
     elif verb == "test":
         install(".[dev]")
         install_browser()
@@ -62,6 +63,7 @@ def main(arguments: list[str]) -> None:
         run(BIN / "ruff", "format", "--check")
         run(BIN / "mypy")
         run(BIN / "lint-imports", "--no-logo")
+        run(BIN / "python", "scripts/protos.py", "--check")
     else:
         sys.exit(__doc__)
 

@@ -3,9 +3,10 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from farread.errors import InputError
+from farread.errors import InputError, ServiceError
 
 if TYPE_CHECKING:
+    from farread.client.jobs import Client
     from farread.verbs.demo import demo
     from farread.verbs.detecting import detect, load
     from farread.verbs.evaluating import evaluate
@@ -14,7 +15,9 @@ if TYPE_CHECKING:
     from farread.verbs.tracking import track
 
 __all__ = [
+    "Client",
     "InputError",
+    "ServiceError",
     "demo",
     "detect",
     "evaluate",
@@ -26,21 +29,22 @@ __all__ = [
     "train",
 ]
 
-_VERB_MODULES = {
-    "demo": "demo",
-    "detect": "detecting",
-    "evaluate": "evaluating",
-    "export": "exporting",
-    "label": "learning",
-    "learn": "learning",
-    "load": "detecting",
-    "track": "tracking",
-    "train": "learning",
+_HOMES = {
+    "Client": "client.jobs",
+    "demo": "verbs.demo",
+    "detect": "verbs.detecting",
+    "evaluate": "verbs.evaluating",
+    "export": "verbs.exporting",
+    "label": "verbs.learning",
+    "learn": "verbs.learning",
+    "load": "verbs.detecting",
+    "track": "verbs.tracking",
+    "train": "verbs.learning",
 }
 
 
 def __getattr__(name: str) -> object:
-    """A verb is imported on first use, so that `farread --help` answers at once."""
-    if name not in _VERB_MODULES:
+    """Each is imported on first use, so that `farread --help` answers at once."""
+    if name not in _HOMES:
         raise AttributeError(f"module 'farread' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"farread.verbs.{_VERB_MODULES[name]}"), name)
+    return getattr(importlib.import_module(f"farread.{_HOMES[name]}"), name)

@@ -4,6 +4,7 @@ import argparse
 from importlib import metadata
 from typing import NoReturn
 
+from farread.cli.service_arguments import add_service_verbs
 from farread.errors import InputError
 from farread.formats import FORMATS
 
@@ -115,4 +116,5 @@ def build_parser() -> argparse.ArgumentParser:
     for writer in (detect, export):
         writer.add_argument("--out", required=True, metavar="DIR", help="gets one file an input")
         writer.add_argument("--format", choices=FORMATS, help="(default: icdar)")
+    add_service_verbs(verb)
     return parser

@@ -3,30 +3,44 @@
 import logging
 import sys
 from collections.abc import Sequence
+from importlib import metadata
+from typing import Any
 
 import farread
 from farread.cli.arguments import build_parser
+from farread.cli.service_arguments import CLIENT_VERBS, SERVER_VERBS
 from farread.cli.terminal import printable
-from farread.errors import InputError
+from farread.errors import InputError, ServiceError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="farread: warning: %(message)s")
     try:
         options = vars(build_parser().parse_args(argv))
-        outcome = getattr(farread, options.pop("verb"))(**options)
+        return _run(options.pop("verb"), options)
     except (InputError, PermissionError, NotADirectoryError, IsADirectoryError) as error:
         return _fail(error, 2)
-    except OSError as error:
+    except (OSError, ServiceError) as error:
         return _fail(error, 1)
     except KeyboardInterrupt:
         print(
             "farread: stopped. What is done is kept: repeat the command to go on.", file=sys.stderr
         )
         return 1
-    from farread.cli.summary import summarise  # it imports the verbs, which --help must not
 
-    print(summarise(outcome))
+
+def _run(verb: str, options: dict[str, Any]) -> int:
+    """Imports only what the verb needs, so that `--help` answers at once."""
+    if verb in SERVER_VERBS:
+        metadata.entry_points(group="farread.servers")[verb].load()(**options)
+        return 0
+    if verb in CLIENT_VERBS:
+        from farread.cli import remote
+
+        return int(getattr(remote, verb)(**options))
+    from farread.cli.summary import summarise
+
+    print(summarise(getattr(farread, verb)(**options)))
     return 0
 
 

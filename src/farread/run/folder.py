@@ -1,5 +1,6 @@
 """A run folder: `run.json`, the artifacts, the student and the report."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -10,11 +11,18 @@ import filelock
 
 from farread.documents import read_document, write_document
 from farread.errors import InputError
+from farread.paths import as_output_folder
 from farread.run.job import Job
 from farread.run.store import FolderStore, Store
 
 JOB_FILE = "run.json"
 ARTIFACTS = "artifacts"
+
+RUN_FILE = re.compile(
+    r"run\.json|report\.html|student/(detector\.onnx|reader\.onnx|student\.json)"
+    r"|artifacts/[a-z]+/[0-9a-f]{32}(\.msgpack|\.onnx|/state\.safetensors|/step-\d+\.onnx)"
+)
+"""The names in a run folder that are farread's."""
 
 
 class RunFolder:
@@ -43,8 +51,7 @@ class RunFolder:
 
     def check_usable(self) -> None:
         """Refuse to start a run where it would replace something of the user's."""
-        if self.path.exists() and not self.path.is_dir():
-            raise InputError(f"{self.path}: a file is there, so it can't be the run folder")
+        as_output_folder(self.path)
         for path in () if self.exists else (self.student, self.report):
             if path.exists():
                 raise InputError(f"{path}: not from a farread run, and a run would replace it")

@@ -9,8 +9,7 @@ from farread.models.pair import ModelPair, find_pair, find_reader
 from farread.progress import progress_bar
 from farread.recipe import Recipe
 from farread.run.folder import RunFolder
-from farread.run.job import Input, Job, load_pair, store_pair
-from farread.run.store import digest
+from farread.run.job import Input, Job, digests_of, load_pair, store_pair
 from farread.run.student import learnt_by
 from farread.video.decode import check_decodes
 from farread.video.sources import Source, find_sources
@@ -23,10 +22,14 @@ class Footage:
     """By the digest of their content."""
 
 
-def open_footage(videos: Sequence[Path], holdout: Sequence[Path]) -> list[tuple[Source, bool]]:
+def open_footage(
+    videos: Sequence[Path], holdout: Sequence[Path], may_be_empty: bool = False
+) -> list[tuple[Source, bool]]:
     """Each recording and whether it is held out. All must open before time is spent on any."""
-    named = [(source, False) for source in find_sources(videos)]
-    named += [(source, True) for source in (find_sources(holdout) if holdout else ())]
+    if not (videos or may_be_empty):
+        raise InputError("no input was named")
+    groups = ((paths, held_out) for paths, held_out in ((videos, False), (holdout, True)) if paths)
+    named = [(source, held_out) for paths, held_out in groups for source in find_sources(paths)]
     for source, _ in named:
         if source.pictures and not source.is_folder:
             raise InputError(f"{source.path}: a picture, not a video; name a folder of frames")
@@ -63,8 +66,7 @@ def update_job(run: RunFolder, footage: Footage, teacher: ModelPair, recipe: Rec
     job = Job(
         tuple(inputs.values()),
         recipe or old.recipe,
-        digest(teacher.detector),
-        digest(teacher.reader),
+        *digests_of(teacher),
         tuple(sorted({*old.trained_on, *learnt_by(teacher)})),
     )
     job.check_holdout()

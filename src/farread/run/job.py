@@ -59,6 +59,10 @@ def model_key(model: str) -> str:
     return f"models/{model}.onnx"
 
 
+def digests_of(pair: ModelPair) -> tuple[str, str]:
+    return digest(pair.detector), digest(pair.reader)
+
+
 def store_pair(store: Store, pair: ModelPair) -> None:
     for model in (pair.detector, pair.reader):
         if not store.has(key := model_key(digest(model))):

@@ -9,13 +9,13 @@ from farread.evaluation.proof import Comparison
 from farread.labels import Truth
 from farread.models.pair import BUILTIN, find_pair
 from farread.models.settings import STOCK
+from farread.paths import PathName
 from farread.progress import progress_bar
 from farread.recipe import Recipe, Training
 from farread.rendering.street import FRAMES_PER_SECOND, Street
 from farread.run.folder import RunFolder
 from farread.run.results import Result
 from farread.verbs.learning import learn
-from farread.verbs.paths import PathName
 from farread.video.decode import decode
 from farread.video.encode import write_video
 from farread.video.sources import Source

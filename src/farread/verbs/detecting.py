@@ -10,9 +10,9 @@ from farread.formats.icdar import Box, write_icdar
 from farread.models.pair import find_pair
 from farread.models.settings import STOCK
 from farread.models.spotter import Spotter, check_options
+from farread.paths import PathName, PathNames, as_name, as_output_folder, as_paths
 from farread.progress import progress_bar
 from farread.run.student import card_of
-from farread.verbs.paths import PathName, PathNames, as_name, as_output_folder, as_paths
 from farread.video.decode import DamageError, check_decodes, decode, estimate_frame_count
 from farread.video.sources import Source, find_sources, output_names
 

@@ -7,7 +7,7 @@ from farread.errors import InputError
 from farread.evaluation.labels import LabelFigures, score_labels
 from farread.evaluation.tracking import TrackingFigures, score_tracking
 from farread.formats.icdar import read_icdar
-from farread.verbs.paths import PathName
+from farread.paths import PathName
 
 
 def evaluate(

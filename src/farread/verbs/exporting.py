@@ -7,12 +7,12 @@ from pathlib import Path
 from farread.errors import InputError
 from farread.formats import check_format
 from farread.formats.icdar import Box, write_icdar
+from farread.paths import PathName, as_output_folder
 from farread.run.folder import RunFolder
 from farread.run.plan import RecordingPlan, next_tasks, plan_recording
 from farread.run.results import labels_of
 from farread.run.store import Store
 from farread.tracking.joining import JoinedClip
-from farread.verbs.paths import PathName, as_output_folder
 
 
 def export(run: PathName, out: PathName, *, format: str = "icdar") -> list[Path]:

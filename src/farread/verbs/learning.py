@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from farread.handover import hand_over
+from farread.paths import PathName, PathNames, as_name, as_paths
 from farread.recipe import Recipe, find_recipe
 from farread.run.folder import RunFolder
 from farread.run.intake import SourceFinder, choose_teacher, open_footage, survey, update_job
@@ -13,7 +14,6 @@ from farread.run.results import Result, summarise_inputs
 from farread.run.store import FolderStore
 from farread.tracking.trackers import Trackers
 from farread.training.student import check_trainable
-from farread.verbs.paths import PathName, PathNames, as_name, as_paths
 
 
 def learn(

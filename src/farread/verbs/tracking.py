@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from farread.errors import InputError
 from farread.formats.icdar import Box, Boxes, read_icdar, write_icdar
+from farread.paths import PathName
 from farread.progress import progress_bar
 from farread.recipe import Recipe, Tracking, find_recipe
 from farread.tracking.protocols import Seed, Trail
 from farread.tracking.seeds import check_seed
 from farread.tracking.trackers import Trackers
-from farread.verbs.paths import PathName
 from farread.video.clips import shots
 from farread.video.decode import check_decodes
 from farread.video.frames import Frames

@@ -1,0 +1,1 @@
+"""farread as gRPC services on Redis and an S3 bucket."""

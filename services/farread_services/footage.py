@@ -1,0 +1,60 @@
+"""Videos in the bucket. They are decoded from there by ranges, and never copied to a disk."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from farread.errors import InputError
+from farread.video.sources import Source, recording_digest
+from farread_services.bucket import Blob, Bucket
+
+READ_BYTES = 2 * 2**20
+
+
+@dataclass(frozen=True)
+class Video:
+    name: str
+    blobs: tuple[Blob, ...]
+    """The file, or each frame."""
+    is_folder: bool = False
+    held_out: bool = False
+
+    @property
+    def recording(self) -> str:
+        return recording_digest(blob.sha256 for blob in self.blobs)
+
+    def source(self, bucket: Bucket) -> Source:
+        name = Path(self.name)
+        frames = tuple(name / f"frame {n + 1}" for n in range(len(self.blobs)) if self.is_folder)
+        blobs = dict(zip(frames or [name], self.blobs, strict=True))
+        return Source(name, frames, lambda path: open_blob(bucket, blobs[path]))
+
+
+def open_blob(bucket: Bucket, blob: Blob) -> io.BufferedReader:
+    return io.BufferedReader(_Ranges(bucket, blob), READ_BYTES)
+
+
+class _Ranges(io.RawIOBase):
+    def __init__(self, bucket: Bucket, blob: Blob) -> None:
+        self._bucket, self._blob, self._offset = bucket, blob, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._offset = max(offset + (0, self._offset, self._blob.size)[whence], 0)
+        return self._offset
+
+    def readinto(self, buffer: Any) -> int:
+        if (length := min(len(buffer), self._blob.size - self._offset)) <= 0:
+            return 0
+        try:
+            buffer[:length] = self._bucket.read_range(self._blob, self._offset, length)
+        except FileNotFoundError as error:
+            raise InputError(f"{error}: the object has been changed, deleted or archived") from None
+        self._offset += length
+        return length

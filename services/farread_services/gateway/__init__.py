@@ -1,0 +1,1 @@
+"""The gateway: takes uploads and jobs, and hands their tasks to the queues."""

@@ -1,0 +1,1 @@
+"""The five services that do the stages, from their queues and on request."""

@@ -1,0 +1,23 @@
+"""A worker process: load the models, then take orders and calls."""
+
+import asyncio
+
+from farread.run.worker import Keep
+from farread_services.config import Config
+from farread_services.orders import Service
+from farread_services.rpc import Server
+from farread_services.threads import in_thread
+from farread_services.workers.apis import APIS
+from farread_services.workers.consumer import Consumer
+from farread_services.workers.doing import Doer
+
+
+async def run_worker(
+    service: Service, server: Server, config: Config, closing: asyncio.Event
+) -> None:
+    keep, (kind, register) = Keep(), APIS[service]
+    register(api := kind(config, keep), server.grpc)
+    async with server.running():
+        await in_thread(api.load)
+        await server.set_ready()
+        await Consumer(service, config, Doer(config, keep), closing).run()

@@ -1,0 +1,1 @@
+"""The gRPC messages and stubs, generated from `protos` by `scripts/protos.py`."""
