@@ -56,7 +56,8 @@ def main(arguments: list[str]) -> None:
     elif verb == "test":
         install(".[dev]")
         install_browser()
-        run(BIN / "pytest", *options)
+        os.environ["OMP_NUM_THREADS"] = "1"  # torch's threads slow each other on busy cores
+        run(BIN / "pytest", "--numprocesses=2", "--dist=loadfile", *options)
     elif verb == "lint":
         install(".[dev]")
         run(BIN / "ruff", "check")

@@ -38,6 +38,7 @@ def open_blob(bucket: Bucket, blob: Blob) -> io.BufferedReader:
 class _Ranges(io.RawIOBase):
     def __init__(self, bucket: Bucket, blob: Blob) -> None:
         self._bucket, self._blob, self._offset = bucket, blob, 0
+        self._has_failed = False
 
     def readable(self) -> bool:
         return True
@@ -50,11 +51,13 @@ class _Ranges(io.RawIOBase):
         return self._offset
 
     def readinto(self, buffer: Any) -> int:
-        if (length := min(len(buffer), self._blob.size - self._offset)) <= 0:
+        """It raises only once: PyAV reads on after an error, and keeps only one."""
+        if (length := min(len(buffer), self._blob.size - self._offset)) <= 0 or self._has_failed:
             return 0
+        self._has_failed = True
         try:
             buffer[:length] = self._bucket.read_range(self._blob, self._offset, length)
         except FileNotFoundError as error:
             raise InputError(f"{error}: the object has been changed, deleted or archived") from None
-        self._offset += length
+        self._offset, self._has_failed = self._offset + length, False
         return length

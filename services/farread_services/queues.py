@@ -13,6 +13,7 @@ from coredis.exceptions import RedisError
 from farread_services.config import Config
 from farread_services.logs import log
 from farread_services.orders import Service
+from farread_services.threads import first_of
 
 FUNCTION = "order-v1"
 """What an order is addressed to. It changes with the orders' format."""
@@ -87,9 +88,7 @@ async def reconnecting(
         try:
             await run()
         except* REDIS_ERRORS as group:
-            cause: BaseException = group
-            while isinstance(cause, BaseExceptionGroup):
-                cause = cause.exceptions[0]
+            cause = first_of(group)
             log.warning("Redis can't be used (%s: %s)", type(cause).__name__, cause)
             on_loss()
             await asyncio.sleep(1)

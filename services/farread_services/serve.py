@@ -7,12 +7,13 @@ from typing import Literal
 
 import prometheus_client
 
-from farread.errors import InputError
+from farread.errors import InputError, ServiceError
 from farread_services.config import Config, read_config
 from farread_services.gateway.main import run_gateway
 from farread_services.logs import log, log_as_json
 from farread_services.orders import NAMES, Service
 from farread_services.rpc import Server
+from farread_services.threads import first_of
 from farread_services.workers.main import run_worker
 
 FIRST_PORT = 50051
@@ -30,7 +31,10 @@ def serve(service: Literal["gateway"] | Service, listen: str = "", metrics: str 
         except (OSError, ValueError, OverflowError) as error:
             raise InputError(f"{metrics}: can't serve metrics there ({error})") from error
     listen = listen or f":{FIRST_PORT + NAMES.index(service)}"
-    asyncio.run(_serve(service, f"127.0.0.1{listen}" if listen[0] == ":" else listen, config))
+    try:
+        asyncio.run(_serve(service, f"127.0.0.1{listen}" if listen[0] == ":" else listen, config))
+    except* ServiceError as errors:
+        raise first_of(errors) from None
     log.info("stopped")
 
 

@@ -1,4 +1,4 @@
-"""Running blocking work beside the event loop."""
+"""Running work beside the event loop, in threads and task groups."""
 
 import asyncio
 import threading
@@ -10,6 +10,11 @@ from farread.stopping import run_until
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+
+def first_of(error: BaseException) -> BaseException:
+    """Task groups wrap what is raised in them, at each level."""
+    return first_of(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
 async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

@@ -10,12 +10,12 @@ T = TypeVar("T")
 _signal: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
 
 
-class Stopped(BaseException):
-    """Like `KeyboardInterrupt`, it is no fault of the work, and passes `except Exception`."""
+class StoppedError(Exception):
+    """An `Exception`, since PyAV swallows any other kind from a file's `read`, and then spins."""
 
 
 def run_until(stop: threading.Event, work: Callable[[], T]) -> T:
-    """Raises `Stopped` soon after `stop` is set."""
+    """Raises `StoppedError` soon after `stop` is set."""
     context = copy_context()
     context.run(_signal.set, stop)
     return context.run(work)
@@ -23,4 +23,4 @@ def run_until(stop: threading.Event, work: Callable[[], T]) -> T:
 
 def check_stop() -> None:
     if (stop := _signal.get()) is not None and stop.is_set():
-        raise Stopped
+        raise StoppedError

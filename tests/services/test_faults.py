@@ -176,7 +176,7 @@ def test_a_clip_that_always_fails_is_set_aside_until_a_retry(
 ):
     (rigged := rig.rigging / f"{kind}-Tracking").write_text("0")
     job = label()
-    until(lambda: rig.ensure(["points"]) or client.get(job.id).set_aside_count, 180)
+    until(lambda: [rig.start(name) for name in rig.ended()] == [] and client.get(job.id).set_aside)
     job = ended(client, job)
     assert job.state == pb.JOB_STATE_SUCCEEDED
     reason = f"Tracking: {cause}, in {MAX_ATTEMPTS} attempts"

@@ -16,7 +16,7 @@ from farread.training.loss import kernel_loss
 from farread.training.network import TrainableDetector
 from farread.training.student import train_detector
 from farread.training.targets import draw_targets
-from farread.training.tuning import tune
+from farread.training.tuning import SHIFTS, tune
 
 
 @given(text_boxes)
@@ -70,4 +70,4 @@ def test_tuning_passes_over_a_bad_checkpoint_and_raises_the_scores_of_a_timid_on
     blank = network.export({name: np.zeros_like(w) for name, w in weights.items()}, shift=-9)
     tuning = tune([(1, network.export(weights, shift=-3)), (2, blank)], scenes[1], last_step=2)
     assert (tuning.step, tuning.calibrated) == (1, True)
-    assert tuning.shift >= 1.5
+    assert tuning.shift == max(SHIFTS)

@@ -18,7 +18,7 @@ from farread_services.gateway.dispatch import Dispatcher
 from farread_services.gateway.records import Record, Records, Request, SetAside, Tally
 from farread_services.gateway.workspace import Workspace
 from farread_services.orders import Answer, Fingerprint, HandOver, Order, Work, service_for
-from farread_services.threads import in_thread
+from farread_services.threads import first_of, in_thread
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -153,4 +153,4 @@ async def _for_each(items: Iterable[T], do: Callable[[T], Awaitable[None]]) -> N
             for _ in range(MAX_CHAINS):
                 group.create_task(take_turns())
     except* InputError as errors:
-        raise InputError(errors.exceptions[0]) from None
+        raise first_of(errors) from None

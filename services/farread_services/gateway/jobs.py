@@ -176,7 +176,7 @@ class Jobs:
         record.state, record.reason = state, reason
         del self.drivers[record.id], self._tasks[record.id]
         self._dispatcher.active_jobs.discard(record.id)
-        log.info("%s %s", state, reason, extra={"job": record.id})
+        log.info(f"{state}: {reason}" if reason else state, extra={"job": record.id})
 
     async def _save_or_keep_trying(self, record: Record) -> None:
         """A job can be cancelled while the store is full or away."""

@@ -12,13 +12,10 @@ class Attempts:
 
     async def begin(self) -> int:
         """Gives this attempt's number, from 1."""
-        async with self._redis.pipeline(transaction=True) as pipe:
-            number = pipe.hincrby(self._key, "count", 1)
-            pipe.expire(self._key, KEPT_SECONDS)
-        return await number
+        return await self._count(1)
 
     async def take_back(self) -> None:
-        await self._redis.hincrby(self._key, "count", -1)
+        await self._count(-1)
 
     async def note_error(self, error: str) -> None:
         await self._redis.hset(self._key, {"error": error})
@@ -34,3 +31,9 @@ class Attempts:
 
     async def forget(self) -> None:
         await self._redis.delete([self._key])
+
+    async def _count(self, change: int) -> int:
+        async with self._redis.pipeline(transaction=True) as pipe:
+            number = pipe.hincrby(self._key, "count", change)
+            pipe.expire(self._key, KEPT_SECONDS)
+        return await number

@@ -90,7 +90,7 @@ class Consumer:
             while not (await asyncio.wait([work], timeout=BEAT_SECONDS))[0]:
                 if not await self._is_wanted(queue, order, attempts):
                     log.info("handed back", extra=_about(order))
-                    await attempts.take_back()
+                    await (attempts.take_back() if self._closing.is_set() else attempts.forget())
                     return Answer("again")
             return work.result()
         except InputError as error:

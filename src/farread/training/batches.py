@@ -13,15 +13,20 @@ from farread.geometry.kernels import padded
 from farread.geometry.quads import FAR_PX, height_px, touches, transform, warp
 from farread.models.settings import PADDLEOCR, RAPIDOCR, STOCK
 from farread.sampling.scenes import Scene
+from farread.training.decoys import draw_decoy
 from farread.training.targets import draw_targets
 from farread.training.wear import degrade, relight
 
 PICTURE_SIZE = (224, 160)
 """Each picture is a mosaic of four tiles, since one far word would leave most of it idle."""
 
-BLANK_SHARE = 0.2
-SHRUNK_SHARE = 0.3
+BLANK_SHARE = 0.35
+SHRUNK_SHARE = 0.25
 """Of the tiles, these many show any spot, and a nearer word shrunk to a far size."""
+
+BLANK_SCALES = (0.5, 2.5)
+DECOY_SHARE = 0.65
+"""Of the tiles with no text, these many become decoys."""
 
 FAR_WEIGHT = 3
 """How much more often a far label is picked than a near one of the same track."""
@@ -112,6 +117,8 @@ class Batches(Dataset[tuple[Floats, Floats, Floats]]):
         words = placed([label.quad for label in scene.labels])
         taught = [padded(quad) for quad in words if height_px(quad) >= MIN_TAUGHT_PX]
         ignored = placed(list(scene.ignored)) + [q for q in words if height_px(q) < MIN_TAUGHT_PX]
+        if not (words or ignored) and rng.random() < DECOY_SHARE:
+            tile = degrade(relight(draw_decoy(tile, rng), rng), rng, max_blur_px=1.2)
         return tile, *draw_targets(size, taught, ignored, STOCK.unclip_ratio)
 
     def _aim(self, rng: np.random.Generator) -> tuple[int, Floats, float]:
@@ -122,7 +129,7 @@ class Batches(Dataset[tuple[Floats, Floats, Floats]]):
             return (
                 number,
                 rng.random(2) * self._scenes[number].crop.size,
-                scale * rng.uniform(0.5, 1),
+                float(np.exp(rng.uniform(*np.log(BLANK_SCALES)))),
             )
         shrink = kind < BLANK_SHARE + SHRUNK_SHARE
         totals = self._to_shrink if shrink else self._as_seen
