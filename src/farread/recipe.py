@@ -51,7 +51,7 @@ class Training(_Settings, frozen=True):
     """AdamW's weight decay."""
     ema_decay: Share = 0.99
     """How slowly the running average of the weights follows them."""
-    teacher_share: Share = 0.6
+    teacher_share: Share = 0.7
     """How much of the teacher's weights is blended back in, against forgetting."""
     max_crops: Annotated[int, Meta(ge=16, le=10**6)] = 4096
     """The most training crops that are used, however long the footage."""

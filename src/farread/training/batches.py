@@ -26,7 +26,7 @@ SHRUNK_SHARE = 0.25
 
 BLANK_SCALES = (0.5, 2.5)
 DECOY_SHARE = 0.65
-"""Of the tiles with no text, these many become decoys."""
+"""Of the tiles with no text, these many become decoys. Fewer give more false alarms elsewhere."""
 
 FAR_WEIGHT = 3
 """How much more often a far label is picked than a near one of the same track."""

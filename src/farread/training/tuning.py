@@ -19,6 +19,9 @@ More than 0.5 adds false alarms in scenes that tuning does not see.
 RECALL_WEIGHT = 1.5
 """The β of the F-score that is maximised. Above 1, since some "false" boxes are unlabelled text."""
 
+SHIFT_COST = 0.04
+"""Taken off the F-score for each unit of shift. Without it, the noise of a few clips decides."""
+
 MIN_WORDS = 30
 
 
@@ -46,7 +49,8 @@ def tune(
                 [find_boxes(_shifted(chances, shift), STOCK.min_score) for shift in SHIFTS]
             )
         for shift, found in zip(SHIFTS, zip(*boxes, strict=True), strict=True):
-            merits[step, shift] = _f_score(match(zip(scenes, found, strict=True)))
+            outcome = match(zip(scenes, found, strict=True))
+            merits[step, shift] = _f_score(outcome) - SHIFT_COST * abs(shift)
     return Tuning(*max(merits, key=merits.__getitem__), calibrated=True)
 
 
