@@ -3,6 +3,7 @@
 python3 scripts/dev.py demo [farread demo's options]
 python3 scripts/dev.py stack [farread stack's options]
 python3 scripts/dev.py test [pytest's options]
+python3 scripts/dev.py image cpu|cuda
 python3 scripts/dev.py lint
 """
 
@@ -11,6 +12,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
@@ -46,6 +48,17 @@ def install_browser() -> None:
         run(BIN / "playwright", "install", "chromium")
 
 
+def check_image(target: str) -> None:
+    """Do the Dockerfile's install steps in an empty environment, and run the chart from there."""
+    with tempfile.TemporaryDirectory() as folder:
+        venv.create(folder, with_pip=True)
+        programs = os.environ["FARREAD_IMAGE_BIN"] = f"{folder}/bin"
+        os.environ["PATH"] = programs + os.pathsep + os.environ["PATH"]
+        run("sh", "deploy/dependencies.sh", target)
+        run("pip", "install", "--no-deps", ".")
+        run(BIN / "pytest", "tests/chart/test_processes.py")
+
+
 def main(arguments: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 (this runs before anything is installed)
         sys.exit("farread needs Python 3.11 or newer")
@@ -58,6 +71,9 @@ def main(arguments: list[str]) -> None:
         install_browser()
         os.environ["OMP_NUM_THREADS"] = "1"  # torch's threads slow each other on busy cores
         run(BIN / "pytest", "--numprocesses=2", "--dist=loadfile", *options)
+    elif verb == "image" and options in (["cpu"], ["cuda"]):
+        install(".[dev]")
+        check_image(*options)
     elif verb == "lint":
         install(".[dev]")
         run(BIN / "ruff", "check")

@@ -21,7 +21,9 @@ from farread_services.config import Config
 
 T = TypeVar("T")
 
-_FULL = {"XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded"}
+FULL = "the store is full"
+
+_FULL_CODES = {"XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded"}
 _GONE = {"NoSuchKey", "PreconditionFailed", "InvalidRange", "InvalidObjectState"}
 _CHECKSUM = "x-amz-meta-sha256"
 
@@ -64,8 +66,11 @@ class Bucket:
             http_client=pool,
         )
 
+    def exists(self) -> bool:
+        return self._call("", lambda: self._s3.bucket_exists(self._name))
+
     def create(self) -> None:
-        if not self._call("", lambda: self._s3.bucket_exists(self._name)):
+        if not self.exists():
             self._call("", lambda: self._s3.make_bucket(self._name))
 
     def find(self, key: str) -> Blob | None:
@@ -145,8 +150,8 @@ def _sorted_errors(key: str) -> Iterator[None]:
     except S3Error as error:
         if error.code in _GONE:
             raise FileNotFoundError(key) from None
-        if error.code in _FULL:
-            raise StoreFullError("the store is full") from None
+        if error.code in _FULL_CODES:
+            raise StoreFullError(FULL) from None
         raise StoreError(f"the store refuses a request ({error.code})") from None
     except (MinioException, urllib3.exceptions.HTTPError) as error:
         raise StoreError(f"the store can't be reached ({type(error).__name__})") from None

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from farread.errors import InputError
+from farread.run.store import digest
 from farread.video.sources import Source, recording_digest
 from farread_services.bucket import Blob, Bucket
 
@@ -22,7 +23,8 @@ class Video:
 
     @property
     def recording(self) -> str:
-        return recording_digest(blob.sha256 for blob in self.blobs)
+        """Until an object of the user's has been read through, its key stands in."""
+        return recording_digest(b.sha256 or digest(b.key.encode()) for b in self.blobs)
 
     def source(self, bucket: Bucket) -> Source:
         name = Path(self.name)

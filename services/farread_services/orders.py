@@ -1,5 +1,6 @@
 """What passes through Redis: orders to workers, and their answers. All of it is JSON."""
 
+from importlib import metadata
 from typing import ClassVar, Literal, TypeAlias, get_args
 
 import msgspec
@@ -40,6 +41,10 @@ class Order(msgspec.Struct, frozen=True):
         return f"{self.job_id}:{digest(encode(self.work))}"
 
 
+VERSION = f"{metadata.version('farread')}+{digest(encode(msgspec.json.schema(Order)))[:8]}"
+"""A gateway's orders are done only by workers that have the same."""
+
+
 def job_of(order_id: str) -> str:
     return order_id.partition(":")[0]
 
@@ -55,6 +60,7 @@ class Beat(msgspec.Struct, frozen=True):
     """What a worker says of itself, twice a second."""
 
     time: float
+    version: str
     order_id: str = ""
     title: str = ""
     progress: float = 0

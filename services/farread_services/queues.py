@@ -12,11 +12,11 @@ from coredis.exceptions import RedisError
 
 from farread_services.config import Config
 from farread_services.logs import log
-from farread_services.orders import Service
+from farread_services.orders import VERSION, Service
 from farread_services.threads import first_of
 
-FUNCTION = "order-v1"
-"""What an order is addressed to. It changes with the orders' format."""
+FUNCTION = f"order-{VERSION}"
+"""What an order is addressed to. A worker of another version leaves it, and it is sent again."""
 
 ACTIVE_JOBS = "farread:active"
 """The set of jobs whose work is wanted. A worker drops that of any other."""
@@ -81,7 +81,9 @@ class Queue(streaq.Worker[None]):
 
 
 async def reconnecting(
-    run: Callable[[], Awaitable[None]], closing: asyncio.Event, on_loss: Callable[[], None]
+    run: Callable[[], Awaitable[None]],
+    closing: asyncio.Event,
+    on_loss: Callable[[], None] = lambda: None,
 ) -> None:
     """Call `run` again whenever it loses Redis."""
     while not closing.is_set():

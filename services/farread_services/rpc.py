@@ -1,6 +1,7 @@
 """A gRPC server with a token, TLS, health and reflection, that turns errors into status codes."""
 
 import hmac
+import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, asynccontextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from grpc import StatusCode
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from farread.client.connection import STARTING
 from farread.errors import InputError
 from farread_services.bucket import StoreError, StoreFullError
 from farread_services.config import Config
@@ -35,7 +37,7 @@ class Server:
     """Until `set_ready`, health says NOT_SERVING and farread's calls get UNAVAILABLE."""
 
     def __init__(self, name: str, listen: str, config: Config) -> None:
-        self._name, self._listen = f"farread.v1.{name.title()}Service", listen
+        self._name = f"farread.v1.{name.title()}Service"
         self._guard = _Guard(config.token)
         self._health = health.aio.HealthServicer()
         options = {
@@ -50,13 +52,14 @@ class Server:
         reflection.enable_server_reflection(names, self.grpc)
         try:
             if config.tls_key and config.tls_cert:
-                pair = (Path(config.tls_key).read_bytes(), Path(config.tls_cert).read_bytes())
-                self.grpc.add_secure_port(listen, grpc.ssl_server_credentials([pair]))
+                port = self.grpc.add_secure_port(
+                    listen, _credentials(config.tls_key, config.tls_cert)
+                )
             else:
-                self.grpc.add_insecure_port(listen)
+                port = self.grpc.add_insecure_port(listen)
         except RuntimeError as error:
-            cause = "the address is taken or not valid, or the TLS key does not fit"
-            raise InputError(f"{listen}: can't listen there; {cause}") from error
+            raise InputError(f"{listen}: the address is taken, or is no HOST:PORT here") from error
+        self._listen = f"{listen.rpartition(':')[0]}:{port}"
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -78,6 +81,16 @@ class Server:
             await self._health.set(name, status)
 
 
+def _credentials(key: str, certificate: str) -> grpc.ServerCredentials:
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
+    except OSError as error:
+        raise InputError(
+            f"{certificate}, {key}: not a PEM certificate and its key ({error})"
+        ) from error
+    return grpc.ssl_server_credentials([(Path(key).read_bytes(), Path(certificate).read_bytes())])
+
+
 class _Guard(grpc.aio.ServerInterceptor):
     def __init__(self, token: str) -> None:
         self._expected, self.is_ready = f"Bearer {token}".encode(), False
@@ -96,7 +109,7 @@ class _Guard(grpc.aio.ServerInterceptor):
         if handler is None or not method.startswith("/farread."):
             return handler
         if not self.is_ready:
-            return _refusing(StatusCode.UNAVAILABLE, "the service is starting")
+            return _refusing(StatusCode.UNAVAILABLE, STARTING)
         return _with_status_codes(handler)
 
 

@@ -3,6 +3,7 @@
 hold-TITLE   such tasks wait in mid-task, and make held-TITLE
 crash-TITLE  such a task kills its process, if its clip starts at the frame in the file
 raise-TITLE  the same, with an exception
+other-version  a process that starts takes itself for another release
 """
 
 import os
@@ -14,6 +15,7 @@ from pathlib import Path
 from farread.cli.main import main
 from farread.run.worker import Worker
 from farread.stopping import check_stop
+from farread_services import orders
 
 RIGGING = Path(os.environ["RIGGING"])
 real_result = Worker._result
@@ -40,5 +42,7 @@ if "training" in sys.argv:
     from farread.training import loop
 
     loop.CHECKPOINT_SECONDS = 0.5
+if (RIGGING / "other-version").exists():
+    orders.VERSION = "9.9"
 Worker._result = rigged_result
 sys.exit(main())

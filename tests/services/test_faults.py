@@ -227,6 +227,37 @@ def test_cancel_stops_real_training(rig, client, label):
     )
 
 
+def test_a_worker_of_another_version_leaves_the_work_until_it_is_replaced(
+    rig, client, label, check_labels
+):
+    rig.stop("points")
+    (mark := rig.rigging / "other-version").touch()
+    rig.ensure()
+    job = label()
+    until(
+        lambda: client.get(job.id).reason == "no points worker of the gateway's version is running"
+    )
+    time.sleep(1)
+    assert not rig.events("points", job.id, "started")
+    mark.unlink()
+    rig.stop("points")
+    rig.start("points")
+    check_labels(job)
+
+
+def test_a_worker_that_the_store_refuses_says_so_and_takes_no_work(rig):
+    spare = rig.replica(None)
+    spare.settings["AWS_SECRET_ACCESS_KEY"] = "not-the-secret"
+    spare.start("fusion")
+    process = spare.processes["fusion"]
+    try:
+        until(lambda: "SignatureDoesNotMatch" in spare.log_of("fusion").read_text())
+        assert spare.health("fusion") == "NOT_SERVING"
+    finally:
+        spare.close()
+    assert process.returncode == 0
+
+
 def test_a_second_gateway_waits_for_the_first_to_go(rig):
     spare = rig.replica("gateway", wait=False)
     try:

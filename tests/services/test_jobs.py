@@ -78,7 +78,7 @@ def test_from_submit_to_a_pulled_student_that_detects(rig, client, streets, tmp_
 
     checkpoints = client.checkpoints(job_id)
     assert [c.name.rpartition("/")[2] for c in checkpoints] == [f"step-{n}.onnx" for n in (2, 3, 4)]
-    client.download(job_id, checkpoints[0].name, tmp_path / "early.onnx")
+    client.download(job_id, checkpoints[0], tmp_path / "early.onnx")
     assert farread.load(tmp_path / "early.onnx", reader="builtin")(open_frames(first).at(30))
 
 
@@ -95,6 +95,20 @@ def test_a_job_trains_from_earlier_jobs_labels_without_labelling_again(
     assert farread.train(tmp_path / "run", progress=False).student.is_dir()
     with pytest.raises(farread.InputError, match=r"run\.json: not the same"):
         client.pull(earlier[0], tmp_path / "run", progress=False)
+
+
+def test_a_pulled_run_keeps_its_names_when_its_videos_are_named_again(
+    client, video, label, tmp_path
+):
+    client.pull(succeeded(client, label()).id, run := tmp_path / "run", progress=False)
+    before = exported(run, tmp_path / "before")
+    farread.label(shutil.copy(video, tmp_path / "renamed.mp4"), run, progress=False)
+    assert exported(run, tmp_path / "after") == before
+
+
+def test_a_job_with_nothing_to_learn_from_is_refused(label, video):
+    with pytest.raises(farread.InputError, match="every video is held out"):
+        label(holdout=video)
 
 
 def test_pull_mends_a_damaged_copy_and_refuses_a_damaged_original(rig, client, label, tmp_path):

@@ -39,9 +39,9 @@ class Admission:
     def admit(self, message: pb.SubmitJobRequest, earlier: Mapping[str, Request]) -> Request:
         """`earlier` holds the requests of the message's `from_jobs`."""
         if message.teacher not in self._teachers:
-            allowed = ", ".join(filter(None, self._teachers)) or "only its default"
+            others = "".join(f", or name {name}" for name in self._teachers if name)
             raise _denied(
-                f"the teacher {message.teacher!r} is not allowed; the gateway has {allowed}"
+                f"{message.teacher}: no such teacher here; leave it out for the default{others}"
             )
         teacher = self._teachers[message.teacher]
         recipe = self._allowed(parse_recipe(message.recipe))
@@ -56,7 +56,9 @@ class Admission:
         )
         if earlier:
             request = _on_top_of(request, earlier, bool(message.teacher))
-        return replace(request, videos=_named_once(videos, earlier))
+        request = replace(request, videos=_named_once(videos, earlier))
+        request.job().check_holdout()
+        return request
 
     def _allowed(self, recipe: Recipe) -> Recipe:
         tracking, model = recipe.tracking, self._config.carrier_model

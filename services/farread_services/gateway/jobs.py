@@ -57,7 +57,7 @@ class Jobs:
 
     def find(self, job_id: str) -> Record:
         if job_id not in self.records:
-            raise RefusalError(StatusCode.NOT_FOUND, f"{job_id[:100]}: no such job")
+            raise RefusalError(StatusCode.NOT_FOUND, f"{job_id[:100]!r}: no such job")
         return self.records[job_id]
 
     async def submit(self, message: pb.SubmitJobRequest) -> Record:

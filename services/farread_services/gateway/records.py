@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 from farread.documents import decode_document, encode_document
 from farread.recipe import Recipe
+from farread.run.job import Input, Job
 from farread.video.clips import Stretch
 from farread_services import keys
 from farread_services.bucket import Bucket
@@ -25,6 +26,10 @@ class Request:
     trained_on: tuple[Stretch, ...]
     from_jobs: tuple[str, ...]
     label_only: bool
+
+    def job(self) -> Job:
+        inputs = tuple(Input(v.name, v.is_folder, v.recording, v.held_out) for v in self.videos)
+        return Job(inputs, self.recipe, self.detector, self.reader, self.trained_on)
 
 
 @dataclass

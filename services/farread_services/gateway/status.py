@@ -10,6 +10,7 @@ from farread_services import metrics
 from farread_services.gateway.dispatch import Dispatcher
 from farread_services.gateway.jobs import Jobs
 from farread_services.gateway.records import Record, Tally
+from farread_services.orders import VERSION
 
 MAX_SET_ASIDE = 100
 
@@ -82,12 +83,11 @@ class Status:
         )
         if trouble := next(filter(None, troubles), ""):
             return "paused", trouble
-        missing = (
-            tally.service
-            for tally, _ in _ready(record)
-            if not dispatcher.lanes[tally.service].beats
-        )
-        return "running", next((f"no {service} worker is running" for service in missing), "")
+        for tally, _ in _ready(record):
+            if VERSION not in (found := {b.version for b in dispatcher.lanes[tally.service].beats}):
+                which = " of the gateway's version" if found else ""
+                return "running", f"no {tally.service} worker{which} is running"
+        return "running", ""
 
 
 def _ready(record: Record) -> Iterator[tuple[Tally, int]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from farread.documents import decode_document, encode_document
 from farread.errors import InputError
@@ -9,7 +10,7 @@ from farread.evaluation.proof import Verdict
 from farread.models.pair import ModelPair
 from farread.run import tasks
 from farread.run.folder import ARTIFACTS, JOB_FILE, RUN_FILE
-from farread.run.job import Input, Job, digests_of, model_key, store_pair
+from farread.run.job import Job, digests_of, model_key, store_pair
 from farread.run.plan import Goal, Phase, phases
 from farread.run.student import CARD, StudentCard
 from farread.stopping import check_stop
@@ -67,19 +68,16 @@ class Workspace:
     def write_job(self, request: Request, set_aside: Sequence[SetAside]) -> Job:
         """The job without what is set aside, which is also kept as `run.json`."""
         dropped = {one.video for one in set_aside if one.clip is None}
-        videos = [video for video in request.videos if video.name not in dropped]
+        videos = tuple(video for video in request.videos if video.name not in dropped)
         if not videos:
             raise InputError("every video was set aside")
         learnt = set(request.trained_on)
         if self._folder.has(JOB_FILE):
             learnt.update(decode_document(self._folder.read(JOB_FILE), Job, JOB_FILE).trained_on)
-        job = Job(
-            tuple(Input(v.name, v.is_folder, v.recording, v.held_out) for v in videos),
-            request.recipe,
-            request.detector,
-            request.reader,
-            tuple(sorted(learnt)),
-            tuple(sorted(one.clip for one in set_aside if one.clip)),
+        job = replace(
+            replace(request, videos=videos).job(),
+            trained_on=tuple(sorted(learnt)),
+            set_aside=tuple(sorted({one.clip for one in set_aside if one.clip})),
         )
         job.check_holdout()
         self.keep(job)

@@ -17,7 +17,7 @@ from farread.stopping import run_until
 from farread_services import metrics
 from farread_services.config import Config
 from farread_services.logs import log
-from farread_services.orders import Answer, Beat, Order, Service
+from farread_services.orders import VERSION, Answer, Beat, Order, Service
 from farread_services.queues import (
     ACTIVE_JOBS,
     BEAT_SECONDS,
@@ -44,7 +44,7 @@ class Consumer:
         self._doing, self._progress, self._busy_at = ("", ""), 0.0, time.monotonic()
 
     async def run(self) -> None:
-        await reconnecting(self._consume, self._closing, lambda: None)
+        await reconnecting(self._consume, self._closing)
 
     async def _consume(self) -> None:
         queue = Queue(self._service, self._config, self._closing)
@@ -88,9 +88,10 @@ class Consumer:
         work = loop.run_in_executor(self._thread, run_until, stop, partial(self._do, order))
         try:
             while not (await asyncio.wait([work], timeout=BEAT_SECONDS))[0]:
-                if not await self._is_wanted(queue, order, attempts):
+                is_wanted = await self._is_wanted(queue, order, attempts)
+                if not is_wanted or self._closing.is_set() or self._doer.is_cut_off:
                     log.info("handed back", extra=_about(order))
-                    await (attempts.take_back() if self._closing.is_set() else attempts.forget())
+                    await (attempts.take_back() if is_wanted else attempts.forget())
                     return Answer("again")
             return work.result()
         except InputError as error:
@@ -108,9 +109,8 @@ class Consumer:
         with suppress(*REDIS_ERRORS), anyio.move_on_after(1):
             if isinstance(order.work, tasks.TrainTask):
                 await attempts.note_progress(self._progress)
-            if not await queue.redis.sismember(ACTIVE_JOBS, order.job_id):
-                return False
-        return not self._closing.is_set()
+            return await queue.redis.sismember(ACTIVE_JOBS, order.job_id)
+        return True
 
     def _do(self, order: Order) -> Answer:
         self._doing = (order.id, order.work.title)
@@ -123,7 +123,7 @@ class Consumer:
         key = beats_key(self._service)
         try:
             while True:
-                beat = Beat(time.time(), *self._doing, self._progress, self._doer.paused)
+                beat = Beat(time.time(), VERSION, *self._doing, self._progress, self._doer.paused)
                 with suppress(*REDIS_ERRORS):
                     await queue.redis.hset(key, {self._id: msgspec.json.encode(beat)})
                 if not beat.order_id and time.monotonic() - self._busy_at > REST_AFTER_SECONDS:

@@ -19,5 +19,12 @@ async def run_worker(
     register(api := kind(config, keep), server.grpc)
     async with server.running():
         await in_thread(api.load)
-        await server.set_ready()
-        await Consumer(service, config, Doer(config, keep), closing).run()
+        doer = Doer(config, keep)
+        waits = [
+            asyncio.create_task(one) for one in (in_thread(doer.wait_for_store), closing.wait())
+        ]
+        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+        if not closing.is_set():
+            await waits[0]
+            await server.set_ready()
+            await Consumer(service, config, doer, closing).run()

@@ -17,7 +17,7 @@ def describe(job: pb.Job, next_step: str = "") -> str:
     ]
     for one in job.set_aside:
         frames = f", frames {one.start_frame + 1} to {one.stop_frame}" if one.stop_frame else ""
-        lines.append(f"Set aside: {one.video}{frames}. {one.reason}")
+        lines.append(f"Set aside: {one.video}{frames}. {one.reason.replace(f' {one.video}:', '')}")
     if more := job.set_aside_count - len(job.set_aside):
         lines.append(f"Set aside: {more:,} more")
     if job.verdict:

@@ -1,6 +1,7 @@
 """Runs a verb, and turns how it ends into a message and an exit status."""
 
 import logging
+import os
 import sys
 from collections.abc import Sequence
 from importlib import metadata
@@ -31,6 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(verb: str, options: dict[str, Any]) -> int:
     """Imports only what the verb needs, so that `--help` answers at once."""
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its errors reach us as exceptions too
     if verb in SERVER_VERBS:
         metadata.entry_points(group="farread.servers")[verb].load()(**options)
         return 0

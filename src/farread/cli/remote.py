@@ -28,11 +28,11 @@ def submit(wait: bool = False, **options: Any) -> int:
     return _status_of(job)
 
 
-def status(job: str = "", json: bool = False, wait: bool = False) -> int:
-    if wait and not job:
+def status(job: str | None = None, json: bool = False, wait: bool = False) -> int:
+    if wait and job is None:
         raise InputError("--wait needs a JOB")
     with Client() as client:
-        if not job:
+        if job is None:
             jobs = list(client.jobs())
             print(dumps([_as_data(one) for one in jobs], indent=2) if json else table(jobs))
             return 0

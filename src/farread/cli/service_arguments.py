@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 
 WORKERS = ("detection", "points", "carrier", "fusion", "training")
-SERVER_VERBS = ("serve", "stack")
+SERVER_VERBS = ("scale", "serve", "stack")
 CLIENT_VERBS = ("submit", "status", "cancel", "retry", "delete", "pull")
 
 
@@ -23,6 +23,14 @@ def add_service_verbs(verb: Callable[[str, str], argparse.ArgumentParser]) -> No
         "--listen", metavar="HOST:PORT", help="for gRPC (default: loopback, 50051 to 50056)"
     )
     serve.add_argument("--metrics", metavar="HOST:PORT", help="for Prometheus (default: none)")
+
+    scale = verb("scale", "set a service's replicas in Kubernetes from the number of GPUs")
+    scale.add_argument("service", choices=WORKERS)
+    scale.add_argument("--per-gpu", type=int, required=True, metavar="N", help="for each card")
+    scale.add_argument("--namespace", "-n", help="(default: the kubeconfig's)")
+    scale.add_argument("--release", help="the Helm release, if the namespace has several")
+    scale.add_argument("--context", help="the kubeconfig's context")
+    scale.add_argument("--dry-run", action="store_true", help="only explain")
 
     submit = verb("submit", "upload videos to FARREAD_SERVER, start a job and print its id")
     submit.add_argument("videos", nargs="*", metavar="VIDEO", help="as for learn")

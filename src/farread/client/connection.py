@@ -17,8 +17,10 @@ from farread.v1.gateway_pb2_grpc import GatewayServiceStub
 T = TypeVar("T")
 
 DEFAULT_SERVER = "127.0.0.1:50051"
-FIRST_PATIENCE_SECONDS, PATIENCE_SECONDS = 3, 120
+FIRST_PATIENCE_SECONDS, PATIENCE_SECONDS = 8, 120
 """How long a call is repeated, before and after the gateway has first answered."""
+
+STARTING = "the service is starting"
 
 _PASSING = (StatusCode.UNAVAILABLE, StatusCode.ABORTED, StatusCode.CANCELLED)
 _USERS_FAULT = (
@@ -40,7 +42,7 @@ class Connection:
         self._server = server or os.environ.get("FARREAD_SERVER") or DEFAULT_SERVER
         token = (token or os.environ.get("FARREAD_TOKEN", "")).strip()
         if not (token and token.isascii() and token.isprintable()):
-            raise InputError("FARREAD_TOKEN must be set to the gateway's token")
+            raise InputError("FARREAD_TOKEN must be the gateway's token, which is ASCII text")
         self.metadata = (("authorization", f"Bearer {token}"),)
         self.channel = _open_channel(
             self._server,
@@ -83,9 +85,15 @@ class Connection:
 
     def _wait_or_raise(self, error: Any, failing_since: float, about: object = None) -> None:
         code, details = error.code(), error.details() or error.code().name
+        if details == STARTING:
+            self._patience = PATIENCE_SECONDS
         if code in _PASSING and time.monotonic() - failing_since < self._patience:
             time.sleep(0.3)
             return
+        if code == StatusCode.UNIMPLEMENTED:
+            details = "what answers there is not a farread gateway of this version"
+        elif "WRONG_VERSION_NUMBER" in details:
+            details = "it does not use TLS"
         if code in (StatusCode.UNAVAILABLE, StatusCode.UNAUTHENTICATED, StatusCode.UNIMPLEMENTED):
             about = f"the gateway at {self._server}"
         kind = InputError if code in _USERS_FAULT else ServiceError

@@ -107,15 +107,16 @@ class Client:
         return self._call(self._stub.RetryJob, pb.RetryJobRequest(job_id=job_id)).job
 
     def delete(self, job_id: str) -> None:
-        """Remove the job, its results, and the uploads that no other job uses."""
+        """Stop the job, and remove its results, and the uploads that no other job uses."""
         self._call(self._stub.DeleteJob, pb.DeleteJobRequest(job_id=job_id), LONG_CALL_SECONDS)
 
     def checkpoints(self, job_id: str) -> list[pb.File]:
         request = pb.ListCheckpointsRequest(job_id=job_id)
         return list(self._call(self._stub.ListCheckpoints, request).files)
 
-    def download(self, job_id: str, name: str, path: PathName) -> None:
+    def download(self, job_id: str, file: pb.File | str, path: PathName) -> None:
         """Write one file of the job's run folder, such as a checkpoint, to `path`."""
+        name = file if isinstance(file, str) else file.name
         pulling.download(self._connection, job_id, name, Path(path), replace=True)
 
     def pull(self, job_id: str, out: PathName, *, progress: bool = True) -> pb.Job:

@@ -1,5 +1,7 @@
 """Running an ONNX model."""
 
+import os
+
 import onnxruntime
 
 from farread.arrays import Floats
@@ -16,8 +18,12 @@ class Network:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         # A plan is kept for each input shape, and the reader's shapes seldom repeat.
         options.enable_mem_pattern = False
+        threads = os.environ.get("OMP_NUM_THREADS", "")  # as for torch; else one for each core
+        options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
         wanted = ("CUDAExecutionProvider", "CPUExecutionProvider")
         providers = [name for name in wanted if name in onnxruntime.get_available_providers()]
+        if "CUDAExecutionProvider" in providers:
+            onnxruntime.preload_dlls()  # from NVIDIA's wheels, which are on no search path
         self._session = onnxruntime.InferenceSession(model, options, providers)
         self._input = self._session.get_inputs()[0]
         self.input_shape: list[int | str | None] = self._input.shape

@@ -68,6 +68,7 @@ def render_report(
         inputs=[
             (row, uses[entry.recording]) for row, entry in zip(inputs, job.inputs, strict=True)
         ],
+        set_aside=job.set_aside,
         max_input_rows=MAX_INPUT_ROWS,
         losses=[part.mean() for part in np.array_split(trained.losses, LOSS_POINTS) if len(part)],
         tuning=trained.tuning,

@@ -61,8 +61,11 @@ def update_job(run: RunFolder, footage: Footage, teacher: ModelPair, recipe: Rec
     """Add footage to the run's job, or start one. The run keeps a copy of its teacher."""
     old = run.read_job() if run.exists else Job((), Recipe(), "", "")
     # Earlier entries give way to the same path with new content, or the same content moved.
-    kept = [e for e in old.inputs if e.recording not in footage.sources or Path(e.path).exists()]
-    inputs = {entry.path: entry for entry in (*kept, *footage.inputs)}
+    kept = [e for e in old.inputs if e.recording not in footage.sources or not _has_gone(e.path)]
+    # A pulled job has names in place of paths. They stay, so that its exports keep theirs.
+    names = {e.recording: e.path for e in old.inputs if not Path(e.path).is_absolute()}
+    named = (replace(e, path=names.get(e.recording, e.path)) for e in footage.inputs)
+    inputs = {entry.path: entry for entry in (*kept, *named)}
     job = Job(
         tuple(inputs.values()),
         recipe or old.recipe,
@@ -73,6 +76,10 @@ def update_job(run: RunFolder, footage: Footage, teacher: ModelPair, recipe: Rec
     store_pair(run.store, teacher)
     run.write_job(job)
     return job
+
+
+def _has_gone(path: str) -> bool:
+    return Path(path).is_absolute() and not Path(path).exists()
 
 
 class SourceFinder:

@@ -44,7 +44,7 @@ class Job:
     @property
     def names(self) -> list[str]:
         """What each input is called in exports and reports."""
-        return output_names([(Path(one.path).absolute(), one.is_folder) for one in self.inputs])
+        return output_names([(Path("/", one.path), one.is_folder) for one in self.inputs])
 
     def check_holdout(self) -> None:
         held_out = {entry.recording: entry.path for entry in self.inputs if entry.held_out}

@@ -1,0 +1,1 @@
+"""What runs against a Kubernetes cluster, or in it."""
