@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 import numpy as np
-import onnx
 import yaml
 
 from farread.errors import InputError
@@ -31,6 +30,8 @@ class ModelFile:
         return self._with_alphabet() if role == "reader" else self.content
 
     def _with_alphabet(self) -> bytes:
+        import onnx  # it takes longer to load than `farread status` may take in all
+
         model = onnx.load_from_string(self.content)
         metadata = {entry.key: entry.value for entry in model.metadata_props}
         alphabet = metadata.get(ALPHABET_KEY) or _alphabet_in(self.path.with_name("inference.yml"))
@@ -54,7 +55,7 @@ def read_model_file(path: Path) -> ModelFile:
     """Tell a model's role by what it makes of a blank picture, since names and shapes can lie."""
     content = path.read_bytes()
     try:
-        network = Network(content)
+        network = Network(content, cpu_only=True)
     except Exception as error:  # ONNX Runtime's errors have no narrower base
         raise InputError(f"{path}: not a whole ONNX model that ONNX Runtime can load") from error
     stated_height = network.input_shape[2:3]

@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterator
 import safetensors.torch
 import torch
 from torch import Tensor
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from farread.arrays import Floats
 from farread.device import best_device, mixed_precision
 from farread.errors import InputError
 from farread.recipe import Training
 from farread.training.batches import Batches
+from farread.training.feeding import feed
 from farread.training.loss import kernel_loss
 from farread.training.network import TrainableDetector
 
@@ -21,7 +23,6 @@ CANDIDATES_AT = (0.5, 0.75, 1)
 """The averaged weights at these shares of the steps are the ones that tuning chooses from."""
 
 CHECKPOINT_SECONDS = 20
-CUDA_LOADERS = 6
 
 
 class Trainer:
@@ -32,6 +33,7 @@ class Trainer:
         self._network, self._settings = network.to(self._device), settings
         self._weights: list[Tensor] = list(network.weights)
         self._teacher, self._average = _copies(self._weights), _copies(self._weights)
+        self._update_average = get_ema_multi_avg_fn(settings.ema_decay)  # type: ignore[no-untyped-call]
         self._kept: dict[int, list[Tensor]] = {}
         self._optimiser = torch.optim.AdamW(
             self._weights, betas=(0.9, 0.99), weight_decay=settings.weight_decay, fused=True
@@ -40,17 +42,9 @@ class Trainer:
 
     def run(self, batches: Batches, save: Callable[[bytes], None]) -> Iterator[int]:
         """Do the steps that are left, yielding how many are done, and `save` checkpoints."""
-        steps, on_cuda = self._settings.steps, self._device.type == "cuda"
-        loader = torch.utils.data.DataLoader(
-            batches,
-            batch_size=None,
-            sampler=range(len(self.losses), steps),
-            num_workers=CUDA_LOADERS if on_cuda else 0,
-            pin_memory=on_cuda,
-        )
-        saved_at = time.monotonic()
-        for batch in loader:
-            self._step(*(part.to(self._device, non_blocking=True) for part in batch))
+        steps, saved_at = self._settings.steps, time.monotonic()
+        for batch in feed(batches, range(len(self.losses), steps), self._device):
+            self._step(*batch)
             done = len(self.losses)
             if done in {math.ceil(share * steps) for share in CANDIDATES_AT}:
                 self._kept[done] = _copies(self._average)
@@ -95,9 +89,7 @@ class Trainer:
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(self._weights, 1, foreach=True)
         self._optimiser.step()
-        with torch.no_grad():
-            for average, weight in zip(self._average, self._weights, strict=True):
-                average.lerp_(weight, 1 - settings.ema_decay)
+        self._update_average(self._average, self._weights, None)
         self.losses.append(loss.item())
 
     def _checkpoint(self) -> bytes:

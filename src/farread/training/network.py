@@ -57,6 +57,7 @@ class TrainableDetector(nn.Module):
             logits = self._run(torch.from_numpy(probe), weights)
         bias, middle = self._graph.output_bias, logits.median()
         centred = with_weights(model, {bias: (weights[bias] - middle).detach().numpy()})
-        difference = np.abs(Network(centred)(probe) - (logits - middle).sigmoid().numpy()).max()
+        chances = Network(centred, cpu_only=True)(probe)
+        difference = np.abs(chances - (logits - middle).sigmoid().numpy()).max()
         if not difference <= MAX_DIFFERENCE:
             raise RuntimeError(f"the ONNX detector differs from the torch one by {difference:.4f}")
