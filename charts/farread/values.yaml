@@ -1,5 +1,5 @@
 image:
-  # Required. Build it from deploy/Dockerfile.
+  # Required, without a tag. Build it from deploy/Dockerfile.
   repository: ""
   # The default is <appVersion>-<target>.
   tag: ""
@@ -66,11 +66,11 @@ services:
 sharedMemory: 1Gi
 scratch: 8Gi
 
-# More settings from docs/services.md, such as FARREAD_MAX_UNFINISHED_JOBS.
+# More settings from docs/services.md, as strings, such as FARREAD_MAX_UNFINISHED_JOBS: "50".
 env: {}
 
 models:
-  # Hub names, or paths below /models.
+  # Hub names, or paths such as /models/teacher.
   teacher: ""
   reader: ""
   carrier: ""
@@ -104,6 +104,7 @@ s3:
 
 minio:
   image: pgsty/silo:RELEASE.2026-11-12T00-00-00Z
+  # Fixed at install. To grow it later, patch the claim and leave this as it is.
   size: 500Gi
   storageClassName: ""
   resources:

@@ -86,6 +86,10 @@ class Bucket:
     def read(self, key: str) -> bytes:
         return self._call(key, lambda: self._s3.get_object(self._name, key).read())
 
+    def checksum(self, blob: Blob) -> str:
+        """The one noted when it was written, unless a restore from plain files has lost that."""
+        return blob.sha256 or hashlib.sha256(self.read(blob.key)).hexdigest()
+
     def read_range(self, blob: Blob, offset: int, length: int) -> bytes:
         def get() -> bytes:
             same = {"If-Match": f'"{blob.etag}"'} if blob.etag else {}

@@ -21,6 +21,7 @@ EVERY_OPTION = {
     "gpu.runtimeClassName": "nvidia",
     "models.cacheClaim": "cache",
     "models.volumeClaim": "models",
+    "models.teacher": "/models/teacher",
     "models.otherTeachers": {"a": "/models/a", "b": "/models/b"},
     "auth.existingSecret": "token",
     "redis.existingSecret": "redis",

@@ -39,6 +39,16 @@ def test_one_box_in_gives_the_whole_track_out_and_evaluate_scores_it(streets, tm
     assert figures["success"] > 85
 
 
+@pytest.mark.parametrize(
+    ("truth", "cause"), [("truth/a_GT.xml", "no track has the ID"), ("truth", "not a folder")]
+)
+def test_tracks_that_do_not_go_with_the_truth_get_no_score(streets, tmp_path, truth, cause):
+    write_truth(tmp_path / "truth/a_GT.xml", next(iter(streets.values())))
+    write_icdar(tmp_path / "a.xml", [(0, [Box("987654", box(5, 5), "", 1)])])
+    with pytest.raises(farread.InputError, match=cause):
+        farread.evaluate("tracking", tmp_path / truth, tmp_path / "a.xml")
+
+
 def test_the_carrier_tracker_runs_on_whole_frames_backward_only(tmp_path):
     truths = write_street(tmp_path / "a.mp4", 5, frame_count=12)
     word = max(truths[2].labels, key=lambda label: label.quad[2, 1] - label.quad[0, 1])

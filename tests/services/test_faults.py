@@ -9,7 +9,7 @@ import safetensors.numpy
 from minio import MinioAdmin
 from minio.credentials import StaticProvider
 from msgspec import structs
-from rig import LEASE_SECONDS, RECIPE, ended, exported, succeeded, until
+from rig import LEASE_SECONDS, RECIPE, Rig, ended, exported, succeeded, until
 from support import read_xml, run_farread
 
 import farread
@@ -70,6 +70,29 @@ def test_a_job_pauses_without_redis_and_outlives_the_loss_of_its_data(
         (rig.folder / "redis/dump.rdb").unlink(missing_ok=True)
         rig.start("redis")
     check_labels(job)
+
+
+def test_a_job_goes_on_in_a_new_stack_from_a_backup_in_plain_files(
+    rig, client, label, local_labels, tmp_path
+):
+    with rig.holding("Labelling") as wait:
+        job = label()
+        wait()
+        keys = {key for key in rig.keys("") if job.id in key} | rig.keys("farread/videos/")
+        backup = {key: rig.get(key) for key in keys}
+        client.cancel(job.id)
+    new = Rig(tmp_path / "new")
+    try:
+        new.ensure(["redis", "minio", "gateway"])
+        for key, content in backup.items():
+            new.put(key, content)
+        new.stop("gateway")
+        new.ensure(["gateway", "detection", "points", "fusion"])
+        with new.client() as restored:
+            restored.pull(succeeded(restored, job).id, tmp_path / "run", progress=False)
+    finally:
+        new.close()
+    assert exported(tmp_path / "run", tmp_path / "labels") == local_labels
 
 
 def test_a_full_store_pauses_a_job_with_the_reason(rig, client, label, check_labels):

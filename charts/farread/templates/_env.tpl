@@ -25,6 +25,9 @@
 {{- /* Without this, torch and ONNX Runtime start a thread for each of the node's cores. */}}
 - {name: OMP_NUM_THREADS, valueFrom: {resourceFieldRef: {resource: limits.cpu}}}
 {{- $models := .Values.models }}
+{{- if and $models.volumeClaim (not (regexMatch "^(/models|builtin$)" $models.teacher)) }}
+{{- fail "with models.volumeClaim, set models.teacher to a path such as /models/teacher" }}
+{{- end }}
 {{- $others := list }}
 {{- range $alias, $model := $models.otherTeachers }}
 {{- $others = append $others (print $alias "=" $model) }}

@@ -28,7 +28,10 @@ imagePullPolicy: {{ .Values.image.pullPolicy }}
 {{/* Takes (list $ SERVICE'S VALUES). */}}
 {{- define "farread.placement" -}}
 {{- $gpu := (first .).Values.gpu }}
-{{- $service := last . -}}
+{{- $service := last . }}
+{{- if and $service.gpu (eq (first .).Values.image.target "cpu") }}
+{{- fail "the cpu image can't use the GPUs that the services ask for: install with values-cpu.yaml" }}
+{{- end -}}
 nodeSelector: {{ toJson ($service.nodeSelector | default dict) }}
 tolerations: {{ toJson (concat ($service.tolerations | default list) (ternary $gpu.tolerations list $service.gpu)) }}
 {{- if and $service.gpu $gpu.runtimeClassName }}

@@ -119,8 +119,9 @@ class Gateway(GatewayServiceServicer):
             raise RefusalError(
                 StatusCode.NOT_FOUND, f"{request.name[:200]}: the job has no such file"
             )
-        yield pb.DownloadResponse(sha256=blob.sha256)
-        is_known = blob.sha256 and blob.sha256 == request.known_sha256
+        sha256 = await in_thread(self.bucket.checksum, blob)
+        yield pb.DownloadResponse(sha256=sha256)
+        is_known = sha256 == request.known_sha256
         for offset in range(0, 0 if is_known else blob.size, PIECE_BYTES):
             try:
                 data = await in_thread(self.bucket.read_range, blob, offset, PIECE_BYTES)
