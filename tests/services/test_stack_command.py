@@ -18,7 +18,8 @@ def test_one_command_starts_a_stack_and_ctrl_c_leaves_nothing_running(video, tmp
     command = farread_command(
         "stack", "--folder", folder, "--teacher", "builtin", "--without", "carrier", "training"
     )
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as stack:
+    as_background_job = ["sh", "-c", 'trap "" INT; exec "$@"', "sh", *command]
+    with subprocess.Popen(as_background_job, stderr=subprocess.PIPE, text=True) as stack:
         try:
             assert any(line.startswith("Ready") for line in stack.stderr)
             settings = load_settings(folder / "env")

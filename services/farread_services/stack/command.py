@@ -15,11 +15,13 @@ from farread_services.orders import NAMES
 from farread_services.stack.processes import STORES, Stack
 from farread_services.stack.tools import SERVERS, install_tools
 
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
 
 def stack(
     folder: str = "farread-stack", teacher: str = "", reader: str = "", without: Sequence[str] = ()
 ) -> None:
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    for number in STOP_SIGNALS:  # SIGINT too, which a shell's background job starts out ignoring
         signal.signal(number, signal.default_int_handler)
     home, services = Path(folder), [name for name in NAMES if name not in without]
     home.mkdir(parents=True, exist_ok=True)
@@ -48,10 +50,8 @@ def stack(
                     _say(f"{name} ended, and is started again. See {running.log_of(name)}")
                     running.start(name)
         finally:
-            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-                signal.signal(
-                    number, signal.SIG_IGN
-                )  # a second Ctrl-C would leave processes behind
+            for number in STOP_SIGNALS:  # a second Ctrl-C would leave processes behind
+                signal.signal(number, signal.SIG_IGN)
             running.close()
     _say("Stopped. Unfinished jobs go on at the next start.")
 
