@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import kubernetes
@@ -13,6 +14,7 @@ from farread_services.cluster.gpus import GpuChoice, Object
 
 NAME, RELEASE, COMPONENT = (f"app.kubernetes.io/{x}" for x in ("name", "instance", "component"))
 MANAGER = "farread-scale"
+RETRIES = 4
 
 
 def scale(
@@ -96,12 +98,23 @@ def _owner(thing: Object) -> tuple[str, ...]:
 def _set_replicas(namespace: str, name: str, count: int) -> None:
     """Then give up owning the field, or Helm could never set it again."""
     patch = kubernetes.client.AppsV1Api().patch_namespaced_deployment
-    scaled = _call(patch, name, namespace, {"spec": {"replicas": count}}, field_manager=MANAGER)
-    for number, owner in enumerate(scaled["metadata"]["managedFields"]):
+    _call(patch, name, namespace, {"spec": {"replicas": count}}, field_manager=MANAGER)
+    for _ in range(RETRIES):
+        with suppress(ServiceError):
+            return _disown(namespace, name)
+    return _disown(namespace, name)
+
+
+def _disown(namespace: str, name: str) -> None:
+    """Fails if a controller's write reorders the owners between our read and our patch."""
+    apps = kubernetes.client.AppsV1Api()
+    owners = _call(apps.read_namespaced_deployment, name, namespace)["metadata"]["managedFields"]
+    for number, owner in enumerate(owners):
         if owner["manager"] == MANAGER:
             path = f"/metadata/managedFields/{number}"
             check = {"op": "test", "path": f"{path}/manager", "value": MANAGER}
-            _call(patch, name, namespace, [check, {"op": "remove", "path": path}])
+            removal = {"op": "remove", "path": path}
+            _call(apps.patch_namespaced_deployment, name, namespace, [check, removal])
 
 
 def _call(method: Callable[..., Any], *args: object, **options: object) -> Any:
