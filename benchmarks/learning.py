@@ -1,83 +1,10 @@
-"""Learn from DATA/street/train, then score teacher and student with a reference scorer.
+"""Time `learn` on DATA/street/train into a new folder, then score labels, teacher and student."""
 
-DATA holds `street/train` and `street/test` (NAME.mp4 with NAME_GT.xml) and `stills` (NAME.jpg with
-gt_NAME.txt). The scorer is called as `SCORER labels|detection|stills TRUTH OUT` and prints JSON.
-"""
-
-import argparse
-import importlib.util
-import json
-import os
-import subprocess
-import sys
-import time
-from pathlib import Path
-from xml.etree import ElementTree
-
-from farread.models.settings import STOCK
-
-
-def farread(*arguments: str | Path) -> tuple[float, float]:
-    """Run the command line. Gives its seconds and its peak memory in GB."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "farread", *map(str, arguments)]
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
-    if status:
-        sys.exit(f"farread {arguments[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    ) / 1e9
-
-
-def score(scorer: Path, job: str, truth: Path, found: Path) -> dict[str, float]:
-    figures: dict[str, float] = json.loads(
-        subprocess.check_output([sys.executable, scorer, job, truth, found])
-    )
-    return figures
-
-
-def keep_confident(found: Path, kept: Path) -> None:
-    """Copy the detections that pass the stock threshold."""
-    kept.mkdir()
-    for path in found.glob("*.xml"):
-        tree = ElementTree.parse(path)
-        for frame in tree.getroot():
-            frame[:] = [box for box in frame if float(box.attrib["Score"]) >= STOCK.min_score]
-        tree.write(kept / path.name, "utf-8")
-
-
-def measure(model: Path, data: Path, scorer: Path, out: Path) -> dict[str, float]:
-    def detect(inputs: list[Path], name: str, scale: str = "1") -> float:
-        options = ("--out", out / name, "--scale", scale, "--min-score", "0")
-        return farread("detect", *inputs, "--model", model, *options)[0]
-
-    test, stills = data / "street" / "test", data / "stills"
-    seconds = detect([test], "test")
-    keep_confident(out / "test", out / "test-stock")
-    figures = score(scorer, "detection", test, out / "test")
-    stock = score(scorer, "labels", test, out / "test-stock")  # that job applies no threshold
-    figures |= {f"{name}, stock threshold": stock[name] for name in ("far", "near", "precision")}
-    for scale in ("1", "0.4"):
-        detect(sorted(stills.glob("*.jpg")), f"stills-{scale}", scale)
-        figures[f"stills at {scale}"] = score(scorer, "stills", stills, out / f"stills-{scale}")[
-            "recall"
-        ]
-    return figures | {"seconds to detect and read": seconds}
-
-
-def rapidocr_models() -> Path:
-    spec = importlib.util.find_spec("rapidocr")
-    if spec is None or spec.origin is None:
-        sys.exit("name a --teacher, or install farread's dev extra for RapidOCR's copy of PP-OCRv6")
-    return Path(spec.origin).with_name("models")
+from scoring import farread, measure, parser_for, rapidocr_models, score
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--scorer", type=Path, required=True)
-    parser.add_argument("--out", type=Path, required=True, help="a folder that does not exist yet")
-    parser.add_argument("--teacher", type=Path, help="a model folder (default: RapidOCR's)")
+    parser = parser_for(__doc__)
     parser.add_argument("--recipe", default="default")
     args = parser.parse_args()
     args.out.mkdir(parents=True)

@@ -19,6 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
+CHINESE_FONT = Path("/usr/share/fonts/truetype/wqy/wqy-microhei.ttc")
 
 
 def run(*command: str | Path) -> None:
@@ -48,6 +49,13 @@ def install_browser() -> None:
         run(BIN / "playwright", "install", "chromium")
 
 
+def install_font() -> None:
+    """The reader is tested on Chinese. Elsewhere, the test fetches a far larger font."""
+    if shutil.which("apt-get") and os.geteuid() == 0 and not CHINESE_FONT.is_file():
+        run("apt-get", "update", "-qq")
+        run("apt-get", "install", "-qq", "--yes", "fonts-wqy-microhei")
+
+
 def check_image(target: str) -> None:
     """Do the Dockerfile's install steps in an empty environment, and run the chart from there."""
     with tempfile.TemporaryDirectory() as folder:
@@ -69,6 +77,7 @@ def main(arguments: list[str]) -> None:
     elif verb == "test":
         install(".[dev]")
         install_browser()
+        install_font()
         os.environ["OMP_NUM_THREADS"] = "1"  # torch's threads slow each other on busy cores
         run(BIN / "pytest", "--numprocesses=2", "--dist=loadfile", *options)
     elif verb == "image" and options in (["cpu"], ["cuda"]):

@@ -5,7 +5,7 @@ from hypothesis import settings
 from support import write_street
 
 import farread
-from farread.recipe import Recipe, Training
+from farread.recipe import Reading, Recipe, Training
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -28,7 +28,7 @@ def streets(tmp_path_factory):
 @pytest.fixture(scope="session")
 def learnt(streets, tmp_path_factory):
     """A finished run on `streets` that trained too briefly to gain anything. Don't change it."""
-    recipe = Recipe(training=Training(steps=2, learning_rate=1e-9))
+    recipe = Recipe(training=Training(steps=2, learning_rate=1e-9), reading=Reading(step_share=0))
     out = tmp_path_factory.mktemp("learnt") / "run"
     return farread.learn(list(streets), out, teacher="builtin", recipe=recipe, progress=False)
 

@@ -9,7 +9,6 @@ from PIL import ImageFont
 
 from farread.arrays import Floats, Image, Quad
 from farread.geometry import quads
-from farread.models.settings import STOCK
 from farread.rendering import words
 from farread.rendering.clutter import draw_clutter
 from farread.training.targets import draw_targets
@@ -40,7 +39,7 @@ class Examples:
             height_px = np.exp(self.rng.uniform(*np.log(BOX_HEIGHTS_PX)))
             centre = self.rng.uniform(0.1, 0.9, 2) * SCENE_PX
             boxes += self._paste(sign, image, centre, height_px, avoid=boxes)
-        targets = draw_targets((SCENE_PX, SCENE_PX), boxes, [], STOCK.unclip_ratio)
+        targets = draw_targets((SCENE_PX, SCENE_PX), boxes, [])
         return self._wear(image), *targets
 
     def strip(self) -> tuple[Image, str]:

@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Meta, field
 
 from farread.errors import InputError
-from farread.models.pair import ModelPair, find_pair
 from farread.recipe import Tracking
+from farread.run.teacher import Teacher, find_teacher
 
 
 class Config(msgspec.Struct, frozen=True, rename=lambda name: f"FARREAD_{name.upper()}"):
@@ -41,11 +41,11 @@ class Config(msgspec.Struct, frozen=True, rename=lambda name: f"FARREAD_{name.up
             text = text.replace(secret, "[secret]")
         return text
 
-    def load_teachers(self) -> dict[str, ModelPair]:
+    def load_teachers(self) -> dict[str, Teacher]:
         """By the name that a request gives. The default one has none."""
         others = (entry.split("=", 1) for entry in self.other_teachers.split(",") if entry)
-        default = find_pair(self.teacher, self.reader)
-        return {"": default} | {name: find_pair(model, None) for name, model in others}
+        default = find_teacher(self.teacher, self.reader)
+        return {"": default} | {name: find_teacher(model, None) for name, model in others}
 
 
 def read_config() -> Config:

@@ -75,7 +75,7 @@ def service_for(work: Work) -> Service:
             return "carrier"
         case tasks.TrackTask() | tasks.CarryTask():  # so that SAM need not run for a mere copy
             return "points"
-        case tasks.TrainTask() | tasks.ProveTask() | HandOver():
+        case tasks.TrainTask() | tasks.TrainReaderTask() | tasks.ProveTask() | HandOver():
             return "training"
         case _:
             return "fusion"

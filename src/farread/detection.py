@@ -3,14 +3,15 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import cv2
 
 from farread.arrays import Image
-from farread.geometry.kernels import tightened
-from farread.geometry.quads import height_px, overlaps, stack
-from farread.models.protocols import Detection
-from farread.models.spotter import Spotter
+from farread.geometry.kernels import padded, tightened
+from farread.geometry.quads import height_px, overlaps, stack, touches
+from farread.models.protocols import Detection, Predictions, Reader
+from farread.models.spotter import Spotter, read_boxes
 from farread.recipe import Labelling
 from farread.video.clips import Clip
 from farread.video.frames import Frames
@@ -37,20 +38,36 @@ def detect_clip(
     teacher: Spotter,
     settings: Labelling,
     on_progress: Callable[[float], None],
+    earlier: Sequence[Look] = (),
 ) -> list[Look]:
-    stride = max(round(frames.index.frames_per_second / settings.detections_per_second), 1)
-    looks = []
-    for frame_index, image in frames.forward(clip.frames[::stride]):
-        found = _read(teacher, image, teacher.detector.detect(image, FAINT_SCORE), settings)
-        if settings.second_look:
-            read = stack(one.quad for one in found if one.text_score >= settings.seed_text_score)
-            again = _look_again(teacher, image)
-            new = [one for one in again if not (overlaps(one.quad[None], read) > 0.5).any()]
-            found += _read(teacher, image, new, settings)
-        tight = tuple(replace(one, quad=tightened(one.quad)) for one in found)
-        looks.append(Look(frame_index, (image.shape[1], len(image)), tight))
+    """After the looks of an `earlier` round, it adds only what those did not read."""
+    known, looks = {look.frame_index: look.detections for look in earlier}, []
+    for frame_index, image in frames.forward(clip.frames[:: _stride(frames, settings)]):
+        add = partial(_with_new, teacher.reader, image, settings)
+        found = add(known.get(frame_index, ()), teacher.detector.detect(image, FAINT_SCORE))
+        if settings.second_look and not earlier:
+            found = add(found, _look_again(teacher, image))
+        looks.append(Look(frame_index, (image.shape[1], len(image)), found))
         on_progress((frame_index - clip.start) / len(clip.frames))
     return looks
+
+
+def read_predictions(
+    frames: Frames, clip: Clip, predictions: Predictions, reader: Reader, settings: Labelling
+) -> list[Look]:
+    """Saved predictions stand in for the detector, in some of the frames that have them."""
+    stride, looks = _stride(frames, settings), []
+    spaced = {index // stride: index for index in clip.frames if index in predictions}
+    for frame_index, image in frames.forward(list(spaced.values()) or [clip.start]):
+        saved = (one for one in predictions.get(frame_index, ()) if one.score >= FAINT_SCORE)
+        size = (image.shape[1], len(image))
+        boxes = [replace(one, quad=padded(one.quad)) for one in saved if touches(one.quad, *size)]
+        looks.append(Look(frame_index, size, _with_new(reader, image, settings, (), boxes)))
+    return looks
+
+
+def _stride(frames: Frames, settings: Labelling) -> int:
+    return max(round(frames.index.frames_per_second / settings.detections_per_second), 1)
 
 
 def _look_again(teacher: Spotter, image: Image) -> list[Detection]:
@@ -65,9 +82,17 @@ def _look_again(teacher: Spotter, image: Image) -> list[Detection]:
     return [replace(one, quad=one.quad / scale) for one in found]
 
 
-def _read(
-    teacher: Spotter, image: Image, found: Sequence[Detection], settings: Labelling
-) -> list[Detection]:
-    tall = [height_px(one.quad) >= settings.seed_height_px for one in found]
-    unread = [one for one, is_tall in zip(found, tall, strict=True) if not is_tall]
-    return teacher.read(image, list(itertools.compress(found, tall))) + unread
+def _with_new(
+    reader: Reader,
+    image: Image,
+    settings: Labelling,
+    known: Sequence[Detection],
+    boxes: Sequence[Detection],
+) -> tuple[Detection, ...]:
+    """What is known, and each padded box that is not on known text which was read."""
+    legible = stack(padded(one.quad) for one in known if one.text_score >= settings.seed_text_score)
+    new = [one for one in boxes if not (overlaps(one.quad[None], legible) > 0.5).any()]
+    tall = [height_px(one.quad) >= settings.seed_height_px for one in new]
+    unread = [one for one, is_tall in zip(new, tall, strict=True) if not is_tall]
+    read = read_boxes(reader, image, list(itertools.compress(new, tall)))
+    return (*known, *(replace(one, quad=tightened(one.quad)) for one in read + unread))

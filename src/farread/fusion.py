@@ -103,6 +103,25 @@ def fuse_as_published(
     return frames
 
 
+def fuse_without_tracks(
+    clip: Clip, looks: Sequence[Look], tracks: Sequence[tuple[Identity, Track]]
+) -> list[FrameLabels]:
+    """The baseline's labels: the confident detections. The faint ones are ignore regions."""
+    frames = []
+    for look in looks:
+        found = sorted(look.detections, key=lambda detection: -detection.score)
+        quads = stack(detection.quad for detection in found)
+        kept = [found[n] for n in _without_clashes(overlaps(quads, quads) > CLASH_OVERLAP)]
+        sure = [one for one in kept if one.score >= STOCK.min_score]
+        labels = tuple(Label(one.quad, 0, one.text, "detected", one.score) for one in sure)
+        faint = stack(one.quad for one in kept[len(sure) :])
+        frames.append(FrameLabels(look.frame_index, labels, faint, looked_at=True))
+    return frames
+
+
+FUSIONS = {"default": fuse_clip, "paper": fuse_as_published, "detected": fuse_without_tracks}
+
+
 def _best_label(identity: Identity, track: Track, frame_index: int) -> Label:
     """A legible detection wins over the track's own box."""
     label = _tracked_label(identity, track.trail, frame_index)

@@ -1,23 +1,36 @@
 """What a finished run hands over: the student and the report."""
 
+from dataclasses import replace
+
 from farread.evaluation.proof import Proof, Verdict, judge
-from farread.models.pair import ModelPair
+from farread.models.settings import STOCK
+from farread.report.model_card import render_model_card
 from farread.report.page import render_report
-from farread.run.job import Job, model_key
+from farread.run.job import Job
+from farread.run.plan import last_round
 from farread.run.results import summarise_inputs
 from farread.run.store import Store
-from farread.run.student import student_files
-from farread.run.tasks import ProveTask
-from farread.training.student import Trained
+from farread.run.student import FILES, StudentCard, student_files
 
 
-def hand_over(job: Job, artifacts: Store, plan: ProveTask, folder: Store) -> Verdict:
-    """Write both into `folder`, the run's top level. Needs the result of `plan`."""
-    verdict = judge(artifacts.load(plan.key, Proof))
-    detector = artifacts.load(plan.train.key, Trained).detector
-    student = ModelPair(detector, artifacts.read(model_key(job.reader)))
-    for name, content in student_files(student, verdict, job.trained_on).items():
+def hand_over(job: Job, artifacts: Store, folder: Store) -> Verdict:
+    """Write both into `folder`, the run's top level. Needs every task done."""
+    last, inputs = last_round(job, artifacts), summarise_inputs(job, artifacts)
+    verdict = judge(artifacts.load(last.prove.key, Proof))
+    detector, reader = last.prove.student
+    card = StudentCard(
+        replace(job.detector, model=detector),
+        replace(job.reader, model=reader),
+        STOCK,
+        job.recipe.sampling.deploy_size,
+        verdict,
+        job.trained_on,
+    )
+    files = student_files(card, render_model_card(job, last, card, inputs), artifacts)
+    for name, content in files.items():
         folder.write(f"student/{name}", content)
-    inputs = summarise_inputs(job, artifacts)
-    folder.write("report.html", render_report(job, artifacts, plan, inputs, verdict).encode())
+    for name in FILES:  # those of an earlier student of another kind
+        if name not in files and folder.has(f"student/{name}"):
+            folder.delete(f"student/{name}")
+    folder.write("report.html", render_report(job, artifacts, last, inputs, verdict).encode())
     return verdict

@@ -34,3 +34,8 @@ class Truth:
     seconds: float
     labels: tuple[Label, ...]
     ignored: Quads
+
+
+def letters(text: str) -> str:
+    """What two readings must share to count as the same."""
+    return "".join(filter(str.isalnum, text.casefold()))

@@ -1,15 +1,19 @@
 """The settings of a run. docs/recipes.md lists them."""
 
+import math
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import replace
 
 from farread.errors import InputError
 
 Share = Annotated[float, Meta(ge=0, le=1)]
+
+MIN_DEPLOY_PX = 128
 
 
 class _Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -40,35 +44,97 @@ class Tracking(_Settings, frozen=True):
     """A hub name or a folder of SAM 2.1, in any size."""
 
 
+class Sampling(_Settings, frozen=True):
+    labels: Literal["tracked", "detected"] = "tracked"
+    """`detected` teaches only the teacher's own boxes. Tracks then serve only the test."""
+    split: Literal["mixed", "time"] = "mixed"
+    """`time` tests on the last third of each recording, as the paper does."""
+    deploy_size: Annotated[int, Meta(ge=0, le=2**16)] = 0
+    """The long side, in pixels, that the user's pipeline shrinks frames to. Zero is none."""
+    max_crops: Annotated[int, Meta(ge=16, le=10**6)] = 4096
+    """The most training crops that are used, however long the footage."""
+
+    def __post_init__(self) -> None:
+        if 0 < self.deploy_size < MIN_DEPLOY_PX:
+            raise ValueError(f"deploy_size must be 0, or at least {MIN_DEPLOY_PX} pixels")
+
+
 class Training(_Settings, frozen=True):
-    steps: Annotated[int, Meta(ge=1, le=10**7)] = 800
-    """How many batches the student learns from."""
+    steps: Annotated[int, Meta(ge=1, le=10**7)] = 500
+    """How many batches the detector learns from in each round."""
     batch_size: Annotated[int, Meta(ge=1, le=1024)] = 8
-    """Pictures in a batch."""
-    learning_rate: Annotated[float, Meta(gt=0, le=1)] = 1.5e-4
+    """Pictures in a batch. The detector rounds it up to a multiple of four."""
+    learning_rate: Annotated[float, Meta(gt=0, le=1)] = 2e-4
     """AdamW's peak rate, reached after a warm-up and lowered along a cosine."""
     weight_decay: Share = 1e-4
     """AdamW's weight decay."""
     ema_decay: Share = 0.99
     """How slowly the running average of the weights follows them."""
-    teacher_share: Share = 0.7
+    teacher_share: Share = 0.5
     """How much of the teacher's weights is blended back in, against forgetting."""
-    max_crops: Annotated[int, Meta(ge=16, le=10**6)] = 4096
-    """The most training crops that are used, however long the footage."""
+    pictures: Literal["mixed", "plain", "halved"] = "mixed"
+    """Our mix, crops as they are, or crops at half size and blurred."""
+    replay_share: Share = 0.25
+    """How much of each batch is rendered text: large, crisp or dense, against forgetting."""
+    freeze_encoder: bool = False
+    """Whether only the decoder learns."""
     seed: Annotated[int, Meta(ge=0, le=2**32)] = 0
     """Change it to train again with other random draws."""
+
+
+class Reading(_Settings, frozen=True):
+    step_share: Annotated[float, Meta(ge=0, le=100)] = 0.4
+    """The reader's steps, as a share of the detector's in one round. Zero leaves it as it is."""
+    learning_rate: Annotated[float, Meta(gt=0, le=1)] = 2e-4
+    """AdamW's peak rate for the reader."""
+    teacher_share: Share = 0.5
+    """How much of the teacher's reader is blended back in."""
 
 
 class Recipe(_Settings, frozen=True):
     labelling: Labelling = Labelling()
     tracking: Tracking = Tracking()
+    sampling: Sampling = Sampling()
     training: Training = Training()
+    reading: Reading = Reading()
+    rounds: Annotated[int, Meta(ge=1, le=16)] = 2
+    """The most times that footage is labelled and learnt. It stops once a round gains nothing."""
+
+    @property
+    def reader_training(self) -> Training:
+        return replace(
+            self.training,
+            steps=math.ceil(self.reading.step_share * self.training.steps),
+            learning_rate=self.reading.learning_rate,
+            teacher_share=self.reading.teacher_share,
+        )
 
 
+_DEFAULT = Recipe()
+_PUBLISHED = Training(
+    steps=_DEFAULT.rounds * _DEFAULT.training.steps,
+    learning_rate=1e-3,
+    ema_decay=0.999,
+    teacher_share=0.0,
+    replay_share=0.0,
+    pictures="plain",
+    freeze_encoder=True,
+)
 NAMED = {
-    "default": Recipe(),
+    "default": _DEFAULT,
     "paper": Recipe(
-        Labelling(detections_per_second=1000.0, second_look=False), Tracking("paper", "cotracker")
+        Labelling(detections_per_second=1000.0, second_look=False),
+        Tracking("paper", "cotracker"),
+        training=_PUBLISHED,
+        reading=Reading(step_share=0.0),
+        rounds=1,
+    ),
+    "augment": Recipe(
+        Labelling(second_look=False),
+        sampling=Sampling(labels="detected"),
+        training=replace(_PUBLISHED, pictures="halved"),
+        reading=Reading(step_share=0.0),
+        rounds=1,
     ),
 }
 
@@ -81,11 +147,20 @@ def find_recipe(name: Recipe | str | PathLike[str]) -> Recipe:
     if isinstance(name, str) and name in NAMED:
         return NAMED[name]
     if not Path(name).is_file():
-        raise InputError(f"{name}: no such recipe; name a TOML file, 'default' or 'paper'")
+        raise InputError(f"{name}: no such recipe; name a TOML file, or one of {', '.join(NAMED)}")
     try:
         return parse_recipe(Path(name).read_text("utf-8-sig"), name)
     except UnicodeDecodeError as error:
         raise InputError(f"{name}: a recipe must be saved as UTF-8 ({error.reason})") from error
+
+
+def deployed_at(recipe: Recipe, deploy_size: int | None) -> Recipe:
+    """With `--deploy-size`, if that was given."""
+    if deploy_size is None:
+        return recipe
+    settings = msgspec.to_builtins(recipe)
+    settings["sampling"]["deploy_size"] = deploy_size
+    return parse_recipe(msgspec.toml.encode(settings).decode(), f"deploy size {deploy_size}")
 
 
 def parse_recipe(text: str, place: object = "recipe") -> Recipe:

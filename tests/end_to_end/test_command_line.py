@@ -22,6 +22,8 @@ from farread.rendering.street import Street
             "this is a text reader",
         ),
         (["label", "good.mp4", "--out", "run", "--recipe", "quick"], "quick: no such recipe"),
+        (["learn", "good.mp4", "--out", "run", "--deploy-size", "9"], "at least 128 pixels"),
+        (["evaluate", "detection", "a.xml", "b.xml", "--plot", "a.doc"], "a.doc: a plot's name"),
         (["train", "nothing"], "nothing: not a run folder"),
         (["detect", "good.mp4", "--out", "run", "--scale", "0"], "the scale must be above 0"),
         (["export", "run", "--out", "xml", "--format", "pdf"], "invalid choice"),

@@ -1,17 +1,33 @@
 """The promise itself: swap one file in RapidOCR, change nothing else, and see text from farther."""
 
+import re
+import shutil
+from pathlib import Path
+
 import cv2
+import numpy as np
+import onnx
 import pytest
+from onnxruntime.transformers.float16 import convert_float_to_float16
+from PIL import Image, ImageDraw, ImageFont
 from rapidocr import RapidOCR
 from support import PP_OCR, write_street
 
 import farread
 from farread.evaluation.detection import match
+from farread.geometry.quads import ious, rectify, stack
+from farread.labels import letters
+from farread.models.detector import OnnxDetector
 from farread.models.protocols import Detection
 from farread.models.settings import PADDLEOCR
-from farread.recipe import Recipe, Training
+from farread.recipe import Labelling, Recipe, Training
+from farread.rendering.words import draw_ink, draw_sign
+from farread.training.wear import degrade
 from farread.video.decode import decode
 from farread.video.sources import Source
+from farread_services.stack.tools import install_tools
+
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +35,11 @@ def student(tmp_path_factory):
     folder = tmp_path_factory.mktemp("drop_in")
     for seed in range(6):
         write_street(folder / f"videos/{seed}.mp4", 300 + seed)
-    recipe = Recipe(training=Training(steps=150, batch_size=4, ema_decay=0.9))
+    recipe = Recipe(
+        Labelling(second_look=False),
+        training=Training(steps=120, batch_size=4, ema_decay=0.9),
+        rounds=1,
+    )
     return farread.learn(
         folder / "videos", folder / "run", teacher=PP_OCR, recipe=recipe, progress=False
     ).student
@@ -70,3 +90,94 @@ def test_the_students_reader_works_in_rapidocr_too(student, unseen):
         "Rec.model_path": str(student / "reader.onnx"),
     }
     assert set(RapidOCR(params=files)(image).txts) & {label.text for label in truth.labels}
+
+
+def test_the_docs_examples_run_and_find_the_same_text(student, unseen, tmp_path, monkeypatch):
+    truth, image = unseen[5]
+    shutil.copytree(student, tmp_path / "run/student")
+    cv2.imwrite(tmp_path / "street.png", image)
+    monkeypatch.chdir(tmp_path)
+    python, rapid, plain = scopes = {}, {}, {}
+    examples = re.findall("```python(.*?)```", (ROOT / "docs/student.md").read_text(), re.DOTALL)
+    for example, scope in zip(examples, scopes, strict=True):
+        exec(example, scope)
+    ours = stack(one.quad for one in python["found"])
+    assert (
+        {one.text for one in python["found"]}
+        & set(rapid["result"].txts)
+        & {w.text for w in truth.labels}
+    )
+    for boxes in (rapid["result"].boxes, plain["boxes"]):
+        assert (ious(ours, stack(boxes)).max(1) > 0.5).all()
+
+
+def test_the_student_gives_the_same_boxes_in_half_precision(student, unseen):
+    half = convert_float_to_float16(onnx.load(student / "detector.onnx"), keep_io_types=True)
+    full, half = (
+        OnnxDetector((student / "detector.onnx").read_bytes()),
+        OnnxDetector(half.SerializeToString()),
+    )
+    fits = []
+    for _, image in unseen[::3]:
+        for one, other in ((full, half), (half, full)):
+            sure, faint = (
+                stack(d.quad for d in m.detect(image, s)) for m, s in ((one, 0.5), (other, 0.45))
+            )
+            fits += list(ious(sure, faint).max(1, initial=0))
+    assert len(fits) > 30
+    assert min(fits) > 0.7
+    assert np.median(fits) > 0.99
+
+
+@pytest.fixture(scope="module")
+def chinese_font():
+    """Training draws none of its letters with this."""
+    path = Path("/usr/share/fonts/truetype/wqy/wqy-microhei.ttc")
+    if not path.is_file():
+        fonts = install_tools(ROOT / ".tools/fonts", ["font-ttf-noto-cjk"]).parent
+        path = min(fonts.rglob("*.[ot]t[cf]"))
+    return lambda size: ImageFont.truetype(path, size)
+
+
+def test_the_trained_reader_keeps_its_alphabet_and_still_reads_chinese(student, chinese_font):
+    old, new = (onnx.load(student / name) for name in ("teacher/reader.onnx", "reader.onnx"))
+    assert old.graph.initializer != new.graph.initializer
+    assert (old.metadata_props[0], old.opset_import) == (new.metadata_props[0], new.opset_import)
+    rng, crops = np.random.default_rng(0), []
+    common = [bytes([a, b]).decode("gb2312") for a in range(0xB0, 0xD7) for b in range(0xA1, 0xFF)]
+    texts = ["".join(rng.choice(common, 3)) for _ in range(120)]
+    for text in texts:
+        sign = draw_sign([(text, draw_ink(text, chinese_font(48), rng))], rng, contrast=70)
+        crop = cv2.resize(
+            rectify(sign.image, sign.words[0].quad), (70, 26), interpolation=cv2.INTER_AREA
+        )
+        crops.append(degrade(crop, rng, max_blur_px=0.7))
+    before, after = (
+        np.mean(
+            [
+                one.text == text
+                for one, text in zip(farread.load(model).reader.read(crops), texts, strict=True)
+            ]
+        )
+        for model in (PP_OCR, student)
+    )
+    assert before > 0.85
+    assert after >= before - 0.02
+
+
+@pytest.mark.parametrize(
+    ("size_px", "count"), [(13, 30), (20, 20), (130, 3)], ids=["page", "dense sign", "large"]
+)
+def test_the_student_still_reads_text_unlike_its_footage(student, chinese_font, size_px, count):
+    page, font = Image.new("RGB", (960, 640), "white"), chinese_font(size_px)
+    lines = [
+        f"Gate {n + 10}" + " opens for boarding 登机口已开放" * (count > 3) for n in range(count)
+    ]
+    for number, line in enumerate(lines):
+        ImageDraw.Draw(page).text((40, 20 + 1.45 * size_px * number), line, "black", font)
+    before, after = (
+        {letters(one.text) for one in farread.load(model)(np.array(page))}
+        & set(map(letters, lines))
+        for model in (PP_OCR, student)
+    )
+    assert len(after) >= len(before) > 0.8 * count

@@ -10,7 +10,7 @@ from farread.labels import FrameLabels
 from farread.recipe import Labelling, Recipe, Tracking
 from farread.rendering.street import FRAMES_PER_SECOND, Street
 from farread.run.folder import RunFolder
-from farread.run.plan import plan_recording
+from farread.run.rounds import Round
 from farread.tracking.carriers import published
 from farread.video.encode import write_video
 
@@ -71,7 +71,7 @@ def test_the_papers_method_labels_by_detections_then_points_then_carriers(tmp_pa
     farread.label(tmp_path / "a.mp4", tmp_path / "run", teacher="builtin", recipe=recipe)
     run = RunFolder(tmp_path / "run")
     job = run.read_job()
-    (fuse,) = plan_recording(job, run.store, job.recordings[0]).fuses
+    (fuse,) = Round(job, run.store).recordings[job.recordings[0]].fuses
     frames = run.store.load(fuse.key, list[FrameLabels])
     assert {one.source for frame in frames for one in frame.labels} == {
         "detected",

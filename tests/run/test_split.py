@@ -2,7 +2,7 @@ import itertools
 
 from hypothesis import given, strategies
 
-from farread.run.split import ClipText, split_clips
+from farread.run.split import ClipText, split_again, split_clips
 from farread.video.clips import Stretch
 
 track_ids = strategies.frozensets(strategies.integers(1, 8), max_size=4)
@@ -54,6 +54,28 @@ def test_named_videos_are_the_whole_proof_and_have_no_other_use(clips):
     split = split_clips(clips, {"video 0"}, (), 100)
     assert stretches(split.proof) == {clip.stretch for clip in clips[:5] if clip.track_ids}
     assert all(part.stretch.recording != "video 0" for part in split.training + split.tuning)
+
+
+@given(footage, strategies.integers(1, 12))
+def test_a_split_in_time_tests_on_the_last_third_of_each_recording(clips, max_training_clips):
+    split = split_clips(clips, (), (), max_training_clips, in_time=True)
+    for recording in {clip.stretch.recording for clip in clips}:
+        row = [c.stretch for c in clips if c.track_ids and c.stretch.recording == recording]
+        assert stretches(split.proof) & set(row) == set(row[[0, 1, 1, 2, 3, 3][len(row)] :])
+    assert not stretches(split.proof) & stretches(split.training + split.tuning)
+    assert split_clips(clips, (), stretches(split.training), max_training_clips, True) == split
+
+
+@given(footage)
+def test_a_later_round_keeps_each_clips_use_and_excuses_its_own_tracks(clips):
+    first = split_clips(clips, (), (), 100)
+    later = split_again(
+        first, [ClipText(c.stretch, frozenset({9}), frozenset()) for c in clips], ()
+    )
+    for use in ("training", "tuning", "proof"):
+        assert stretches(getattr(later, use)) == stretches(getattr(first, use))
+    learnt = {part.stretch.recording for part in first.training}
+    assert all(p.excused_track_ids == {9} for p in later.proof if p.stretch.recording in learnt)
 
 
 def test_footage_cut_into_other_clips_still_counts_as_trained_on():

@@ -23,7 +23,7 @@ from farread_services.stack.tools import SERVERS, install_tools
 
 TOOLS = Path(__file__).parents[2] / ".tools/servers"
 LEASE_SECONDS = 3
-RECIPE = Recipe(Labelling(clip_seconds=1.0), training=Training(steps=4))
+RECIPE = Recipe(Labelling(clip_seconds=1.0), training=Training(steps=4), rounds=1)
 """It cuts a test video into three clips."""
 
 

@@ -15,7 +15,7 @@ from support import read_xml, run_farread
 import farread
 from farread.recipe import Labelling, Tracking, Training
 from farread.run.store import FolderStore
-from farread.training.student import Trained
+from farread.run.tasks import StoredStudent
 from farread.v1 import gateway_pb2 as pb
 from farread.v1.gateway_pb2_grpc import GatewayServiceStub
 from farread_services.gateway.uploads import PART_BYTES
@@ -151,7 +151,7 @@ def test_training_resumes_from_its_last_checkpoint(rig, client, label, tmp_path)
     rig.start("training")
     client.pull(succeeded(client, job).id, run := tmp_path / "run", progress=False)
     (path,) = run.glob("artifacts/students/*")
-    losses = FolderStore(path.parent).load(path.name, Trained).losses
+    losses = FolderStore(path.parent).load(path.name, StoredStudent).losses
     assert (len(losses), losses.count(77)) == (40, len(saved["losses"]))
 
 

@@ -62,7 +62,7 @@ def test_from_submit_to_a_pulled_student_that_detects(rig, client, streets, tmp_
     assert status["state"] == "JOB_STATE_SUCCEEDED"
     assert status["verdict"]
     assert job_id in run_farread("status").stdout
-    assert len(rig.events("training", job_id, "started")) == 3  # train, test, report
+    assert len(rig.events("training", job_id, "started")) == 5  # two rounds, reader, test, report
 
     run = tmp_path / "run"
     assert run_farread("pull", job_id, "--out", run).returncode == 0
@@ -73,11 +73,18 @@ def test_from_submit_to_a_pulled_student_that_detects(rig, client, streets, tmp_
         rig.get(f"jobs/{job_id}/student/detector.onnx")
         == (run / "student/detector.onnx").read_bytes()
     )
+    assert len(rig.events("detection", job_id, "done")) == 4  # two clips in two rounds
+    here = farread.learn(
+        first, tmp_path / "here", holdout=second, teacher="builtin", recipe=tmp_path / "r.toml"
+    )
+    assert exported(run, tmp_path / "a") == exported(here.run, tmp_path / "b")
     (found,) = farread.detect(first, tmp_path / "found", model=run / "student", progress=False)
     assert any(read_xml(found).values())
 
     checkpoints = client.checkpoints(job_id)
-    assert [c.name.rpartition("/")[2] for c in checkpoints] == [f"step-{n}.onnx" for n in (2, 3, 4)]
+    assert [c.name.rpartition("/")[2] for c in sorted(checkpoints, key=lambda c: c.name[-6:])] == [
+        f"step-{n}.onnx" for n in (2, 3, 4, 6, 7, 8)
+    ]
     client.download(job_id, checkpoints[0], tmp_path / "early.onnx")
     assert farread.load(tmp_path / "early.onnx", reader="builtin")(open_frames(first).at(30))
 

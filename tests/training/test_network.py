@@ -4,18 +4,19 @@ import numpy as np
 import onnx
 import pytest
 import torch
-from support import PP_OCR_DETECTOR
+from support import PP_OCR
 
 import farread
+from farread.models.pair import find_pair
 from farread.models.runtime import Network
 from farread.models.settings import RAPIDOCR
 from farread.rendering.street import Street
-from farread.training.graph import UnsupportedGraphError
-from farread.training.network import TrainableDetector
+from farread.training.graph import UnsupportedGraphError, shifted
+from farread.training.network import TrainableNetwork
 
 BUILTIN = Path(farread.__file__).parent / "models/builtin/detector.onnx"
 both_teachers = pytest.mark.parametrize(
-    "path", [PP_OCR_DETECTOR, BUILTIN], ids=["pp-ocr", "builtin"]
+    "teacher", [str(PP_OCR), "builtin"], ids=["pp-ocr", "builtin"]
 )
 
 
@@ -26,38 +27,43 @@ def inputs():
 
 
 @both_teachers
-def test_torch_computes_what_the_onnx_file_does_and_reaches_every_weight(path, inputs):
-    network = TrainableDetector(path.read_bytes())
-    chances = network(torch.from_numpy(inputs)).sigmoid()
+@pytest.mark.parametrize("role", ["detector", "reader"])
+def test_torch_computes_what_the_onnx_file_does_and_reaches_every_weight(teacher, role, inputs):
+    model = getattr(find_pair(teacher, None), role)
+    network, inputs = (
+        TrainableNetwork(model),
+        inputs if role == "detector" else inputs[:, :, 150:198].copy(),
+    )
+    weights, logits = network.learn(network.graph.weight_names()), network(torch.from_numpy(inputs))
+    chances = logits.sigmoid() if role == "detector" else logits.softmax(-1)
     assert chances.max() > 0.9
-    assert np.abs(chances.detach().numpy() - Network(path.read_bytes())(inputs)).max() < 1e-3
-    chances.sum().backward()
-    assert all(weight.grad is not None for weight in network.weights)
+    assert np.abs(chances.detach().numpy() - Network(model)(inputs)).max() < 1e-3
+    logits.sum().backward()
+    assert all(weight.grad is not None for weight in weights.values())
 
 
 @both_teachers
-def test_an_export_is_the_teachers_graph_with_new_weights_and_shifted_logits(path, inputs):
-    network = TrainableDetector(path.read_bytes())
+def test_an_export_is_the_teachers_graph_with_new_weights_and_shifted_logits(teacher, inputs):
+    network = TrainableNetwork(model := find_pair(teacher, None).detector)
+    weights = network.learn(network.graph.weight_names())
     with torch.no_grad():
-        for weight in network.weights:
+        for weight in weights.values():
             weight *= 1.01
         expected = (network(torch.from_numpy(inputs)) + 1.5).sigmoid().numpy()
-    weights = {
-        name: w.detach().numpy() for name, w in zip(network.names, network.weights, strict=True)
-    }
-    exported = network.export(weights, shift=1.5)
+    exported = network.export({name: w.detach().numpy() for name, w in weights.items()})
+    exported = shifted(exported, 1.5)
     assert np.abs(Network(exported)(inputs) - expected).max() < 1e-3
-    student, teacher = onnx.load_from_string(exported), onnx.load(path)
+    student, original = onnx.load_from_string(exported), onnx.load_from_string(model)
     for part in ("node", "input", "output"):
-        assert getattr(student.graph, part) == getattr(teacher.graph, part)
-    assert student.opset_import == teacher.opset_import
+        assert getattr(student.graph, part) == getattr(original.graph, part)
+    assert student.opset_import == original.opset_import
 
 
 def test_an_unknown_operator_is_named():
     model = onnx.load(BUILTIN)
     next(node for node in model.graph.node if node.op_type == "Relu").op_type = "Softplus"
     with pytest.raises(UnsupportedGraphError, match="Softplus"):
-        TrainableDetector(model.SerializeToString())
+        TrainableNetwork(model.SerializeToString())
 
 
 def test_a_graph_that_torch_would_compute_differently_is_refused():
@@ -65,4 +71,4 @@ def test_a_graph_that_torch_would_compute_differently_is_refused():
     resize = next(node for node in model.graph.node if node.op_type == "Resize")
     next(a for a in resize.attribute if a.name == "nearest_mode").s = b"ceil"
     with pytest.raises(UnsupportedGraphError, match="does not reproduce"):
-        TrainableDetector(model.SerializeToString())
+        TrainableNetwork(model.SerializeToString())

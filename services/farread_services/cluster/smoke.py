@@ -14,7 +14,7 @@ from farread.video.encode import write_video
 
 def main(with_carriers: bool) -> None:
     tracking = Tracking(carrier_calls=int(with_carriers))  # that reaches the service at no cost
-    recipe = Recipe(Labelling(clip_seconds=1.0), tracking, Training(steps=4))
+    recipe = Recipe(Labelling(clip_seconds=1.0), tracking, training=Training(steps=4), rounds=1)
     images = [image for image, _ in Street(100, frame_count=45).frames()]
     with tempfile.TemporaryDirectory() as folder, farread.Client() as client:
         write_video(video := Path(folder, "smoke-test.mp4"), images, FRAMES_PER_SECOND)

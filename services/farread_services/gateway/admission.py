@@ -11,10 +11,8 @@ from grpc import StatusCode
 from msgspec import structs
 
 from farread.errors import InputError
-from farread.models.pair import ModelPair
 from farread.recipe import Recipe, Tracking, parse_recipe
-from farread.run.job import digests_of
-from farread.run.student import learnt_by
+from farread.run.teacher import Teacher
 from farread.v1 import gateway_pb2 as pb
 from farread.video.decode import check_decodes
 from farread.video.sources import VIDEO_SUFFIXES
@@ -33,7 +31,7 @@ PROBED_VIDEOS = 64
 
 
 class Admission:
-    def __init__(self, config: Config, bucket: Bucket, teachers: Mapping[str, ModelPair]) -> None:
+    def __init__(self, config: Config, bucket: Bucket, teachers: Mapping[str, Teacher]) -> None:
         self._config, self._bucket, self._teachers = config, bucket, teachers
 
     def admit(self, message: pb.SubmitJobRequest, earlier: Mapping[str, Request]) -> Request:
@@ -52,7 +50,13 @@ class Admission:
             sources = (video.source(self._bucket) for video in videos[:PROBED_VIDEOS])
             list(pool.map(check_decodes, sources))
         request = Request(
-            (), recipe, *digests_of(teacher), learnt_by(teacher), tuple(earlier), message.label_only
+            (),
+            recipe,
+            teacher.detector,
+            teacher.reader,
+            teacher.trained_on,
+            tuple(earlier),
+            message.label_only,
         )
         if earlier:
             request = _on_top_of(request, earlier, bool(message.teacher))
@@ -106,9 +110,10 @@ def _on_top_of(request: Request, earlier: Mapping[str, Request], names_teacher: 
     ways = {(r.detector, r.reader, r.recipe.labelling, r.recipe.tracking) for r in earlier.values()}
     if len(ways) > 1 or (names_teacher and request.detector != first.detector):
         raise InputError("the jobs to train from must share one teacher and one way of labelling")
+    labelling, tracking = first.recipe.labelling, first.recipe.tracking
     return replace(
         request,
-        recipe=structs.replace(first.recipe, training=request.recipe.training),
+        recipe=structs.replace(request.recipe, labelling=labelling, tracking=tracking),
         detector=first.detector,
         reader=first.reader,
         trained_on=tuple(sorted({s for one in earlier.values() for s in one.trained_on})),

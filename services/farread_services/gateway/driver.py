@@ -7,10 +7,10 @@ from functools import partial
 from typing import ParamSpec, TypeVar
 
 from farread.errors import InputError
-from farread.models.pair import ModelPair
 from farread.run import tasks
 from farread.run.job import Job
-from farread.run.plan import Goal, about_to_train, check_learnable, plan_student
+from farread.run.plan import Goal, check_learnable
+from farread.run.teacher import Teacher
 from farread.video.clips import Stretch
 from farread_services.bucket import Bucket, StoreError
 from farread_services.footage import Video
@@ -33,7 +33,7 @@ class Driver:
         record: Record,
         bucket: Bucket,
         dispatcher: Dispatcher,
-        teachers: Mapping[str, ModelPair],
+        teachers: Mapping[str, Teacher],
     ) -> None:
         self.paused = ""
         self._record, self._dispatcher, self._teachers = record, dispatcher, teachers
@@ -49,11 +49,13 @@ class Driver:
         await self._call(space.furnish, request, self._teachers)
         record.run_bytes += sum(space.artifacts.written.values())
         job = await self._reach("crops", request)
-        plan = await self._call(plan_student, job, space.artifacts)
-        check_learnable(job, plan)
+        await self._call(check_learnable, job, space.artifacts)
         if not request.label_only:
-            await self._call(space.keep, about_to_train(job, plan))
-            await self._reach("student", request)
+            await self._call(space.note_training, job)
+            job = await self._reach("student", request)
+            # A clip that a later round set aside may have changed which ones were learnt.
+            await self._call(check_learnable, job, space.artifacts)
+            await self._call(space.note_training, job)
             await self._hand_over()
         record.run_bytes = await self._call(space.take_stock)
 

@@ -11,8 +11,8 @@ from dataclasses import replace
 from grpc import StatusCode
 
 from farread.errors import InputError
-from farread.models.pair import ModelPair
 from farread.run.store import digest
+from farread.run.teacher import Teacher
 from farread.v1 import gateway_pb2 as pb
 from farread_services.bucket import Bucket, StoreError, StoreFullError
 from farread_services.config import Config
@@ -35,7 +35,7 @@ class Jobs:
         config: Config,
         bucket: Bucket,
         dispatcher: Dispatcher,
-        teachers: Mapping[str, ModelPair],
+        teachers: Mapping[str, Teacher],
     ) -> None:
         self.records: dict[str, Record] = {}
         self.drivers: dict[str, Driver] = {}

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from farread.documents import decode_document, encode_document
 from farread.recipe import Recipe
-from farread.run.job import Input, Job
+from farread.run.job import Input, Job, Lineage
 from farread.video.clips import Stretch
 from farread_services import keys
 from farread_services.bucket import Bucket
@@ -21,8 +21,8 @@ class Request:
 
     videos: tuple[Video, ...]
     recipe: Recipe
-    detector: str
-    reader: str
+    detector: Lineage
+    reader: Lineage
     trained_on: tuple[Stretch, ...]
     from_jobs: tuple[str, ...]
     label_only: bool

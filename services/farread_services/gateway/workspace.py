@@ -7,12 +7,12 @@ from dataclasses import replace
 from farread.documents import decode_document, encode_document
 from farread.errors import InputError
 from farread.evaluation.proof import Verdict
-from farread.models.pair import ModelPair
 from farread.run import tasks
 from farread.run.folder import ARTIFACTS, JOB_FILE, RUN_FILE
-from farread.run.job import Job, digests_of, model_key, store_pair
-from farread.run.plan import Goal, Phase, phases
+from farread.run.job import Job, model_key
+from farread.run.plan import Goal, Phase, about_to_train, phases
 from farread.run.student import CARD, StudentCard
+from farread.run.teacher import Teacher
 from farread.stopping import check_stop
 from farread_services import keys
 from farread_services.bucket import Blob, Bucket
@@ -20,7 +20,10 @@ from farread_services.gateway.records import Request, SetAside, Tally
 from farread_services.orders import service_for
 from farread_services.stores import artifacts_of, folder_of
 
-_TRAINING_FOLDERS = (tasks.TrainTask.folder, tasks.ProveTask.folder, tasks.CHECKPOINTS)
+_TRAINING_FOLDERS = (
+    *(task.folder for task in (tasks.TrainTask, tasks.TrainReaderTask, tasks.ProveTask)),
+    tasks.CHECKPOINTS,
+)
 
 
 def run_files(bucket: Bucket, job_id: str, below: str = "") -> Iterator[tuple[str, Blob]]:
@@ -46,7 +49,7 @@ class Workspace:
             size += blob.size
         return size
 
-    def furnish(self, request: Request, teachers: Mapping[str, ModelPair]) -> None:
+    def furnish(self, request: Request, teachers: Mapping[str, Teacher]) -> None:
         """Bring in earlier jobs' labels, the teacher, and the videos' places."""
         for earlier in request.from_jobs:
             for name, blob in run_files(self._bucket, earlier, f"{ARTIFACTS}/"):
@@ -56,12 +59,12 @@ class Workspace:
                         self._bucket.copy(blob.key, self.artifacts.place_of(key))
                         self.done.add(key)
         wanted = (request.detector, request.reader)
-        if not {model_key(model) for model in wanted} <= self.done:
-            if (
-                teacher := next((t for t in teachers.values() if digests_of(t) == wanted), None)
-            ) is None:
+        needed = (request.detector.model, request.reader.model, request.reader.first)
+        if not set(map(model_key, needed)) <= self.done:
+            allowed = {(teacher.detector, teacher.reader): teacher for teacher in teachers.values()}
+            if wanted not in allowed:
                 raise InputError("the operator no longer allows this job's teacher")
-            store_pair(self.artifacts, teacher)
+            allowed[wanted].store_in(self.artifacts)
         for video in request.videos:
             self._bucket.write(keys.footage(self._job_id, video.recording), encode_document(video))
 
@@ -80,10 +83,13 @@ class Workspace:
             set_aside=tuple(sorted({one.clip for one in set_aside if one.clip})),
         )
         job.check_holdout()
-        self.keep(job)
+        self._keep(job)
         return job
 
-    def keep(self, job: Job) -> None:
+    def note_training(self, job: Job) -> None:
+        self._keep(about_to_train(job, self.artifacts))
+
+    def _keep(self, job: Job) -> None:
         self._folder.write(JOB_FILE, encode_document(job))
 
     def next_phase(self, job: Job, goal: Goal) -> tuple[list[Tally], Phase | None]:

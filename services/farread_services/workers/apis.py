@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import grpc
@@ -12,9 +13,12 @@ from farread.errors import InputError
 from farread.fusion import fuse_clip
 from farread.geometry.kernels import tightened
 from farread.geometry.quads import is_inside, stack
+from farread.models.pair import open_detector
+from farread.models.reader import OnnxReader
 from farread.models.settings import STOCK
+from farread.models.spotter import Spotter
 from farread.recipe import Labelling, Tracking, parse_recipe
-from farread.run.job import digests_of
+from farread.run.store import digest
 from farread.run.worker import Keep
 from farread.sampling.crops import Crop
 from farread.sampling.scenes import Scene
@@ -23,7 +27,7 @@ from farread.tracking.protocols import Seed
 from farread.tracking.seeds import check_seed
 from farread.tracking.trackers import Trackers
 from farread.tracking.tracks import tracks_of
-from farread.training.student import check_trainable, train_detector
+from farread.training.teaching import Course, check_trainable, train_detector
 from farread.v1 import stages_pb2 as pb
 from farread.v1 import stages_pb2_grpc as stubs
 from farread.video.clips import Clip
@@ -56,10 +60,13 @@ class _Api:
 
 class Detection(_Api, stubs.DetectionServiceServicer):
     def load(self) -> None:
-        self._teachers = {
-            name: self._keep.teacher(*digests_of(pair), pair.spotter)
-            for name, pair in self._config.load_teachers().items()
-        }
+        self._teachers = {}
+        for name, teacher in self._config.load_teachers().items():
+            pair, keep = teacher.pair, self._keep.teacher
+            self._teachers[name] = Spotter(
+                keep(digest(pair.detector), partial(open_detector, pair.detector)),
+                keep(digest(pair.reader), partial(OnnxReader, pair.reader)),
+            )
 
     async def Detect(self, request: pb.DetectRequest, context: Context) -> pb.DetectResponse:
         return await self._run(self._detect, request)
@@ -136,7 +143,7 @@ class Fusion(_Api, stubs.FusionServiceServicer):
 
 class Training(_Api, stubs.TrainingServiceServicer):
     def load(self) -> None:
-        self._teacher = self._config.load_teachers()[""].detector
+        self._teacher = self._config.load_teachers()[""].pair.detector
         check_trainable(self._teacher, "the teacher")
 
     async def Train(self, request: pb.TrainRequest, context: Context) -> pb.TrainResponse:
@@ -150,7 +157,7 @@ class Training(_Api, stubs.TrainingServiceServicer):
             scenes.append(Scene("", 0, messages.labels_from(example.labels.labels), ignored, crop))
         if not any(is_inside(one.quad, *s.crop.size) for s in scenes for one in s.labels):
             raise InputError("no example has a label inside its picture")
-        trained = train_detector(self._teacher, scenes, [], settings)
+        trained = train_detector(Course(self._teacher, scenes, [], settings))
         return pb.TrainResponse(detector=trained.detector, losses=trained.losses)
 
 

@@ -107,7 +107,7 @@ class Consumer:
     async def _is_wanted(self, queue: Queue, order: Order, attempts: Attempts) -> bool:
         """While Redis is away, the work goes on."""
         with suppress(*REDIS_ERRORS), anyio.move_on_after(1):
-            if isinstance(order.work, tasks.TrainTask):
+            if isinstance(order.work, tasks.LessonTask):
                 await attempts.note_progress(self._progress)
             return await queue.redis.sismember(ACTIVE_JOBS, order.job_id)
         return True

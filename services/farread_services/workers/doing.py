@@ -9,7 +9,6 @@ from farread.documents import decode_document
 from farread.handover import hand_over
 from farread.run.folder import JOB_FILE
 from farread.run.job import Job
-from farread.run.plan import plan_student
 from farread.run.store import digest, encode
 from farread.run.worker import Keep, Worker
 from farread.video.sources import Source
@@ -49,7 +48,7 @@ class Doer:
         if isinstance(order.work, HandOver):
             folder = folder_of(self._bucket, job_id)
             job = decode_document(folder.read(JOB_FILE), Job, folder.place_of(JOB_FILE))
-            hand_over(job, artifacts, plan_student(job, artifacts), folder)
+            hand_over(job, artifacts, folder)
         elif not artifacts.has(order.work.key):
             worker = Worker(artifacts, partial(self._source, job_id), self._keep)
             worker.do(order.work, on_progress)

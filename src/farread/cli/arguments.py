@@ -4,13 +4,13 @@ import argparse
 from importlib import metadata
 from typing import NoReturn
 
-from farread.cli.service_arguments import add_service_verbs
+from farread.cli.service_arguments import add_deploy_size, add_service_verbs
 from farread.errors import InputError
 from farread.formats import FORMATS
 
 _MODEL = "a hub name, a model folder, a detector .onnx or 'builtin' (default: PP-OCRv6 small)"
 _READER = "a hub name, an .onnx or 'builtin' (default: the model folder's, else PP-OCRv6 small)"
-_RECIPE = "'default', 'paper' or a TOML file of settings (default: the run's last)"
+_RECIPE = "'default', 'paper', 'augment' or a TOML file of settings (default: the run's last)"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -52,9 +52,11 @@ def build_parser() -> argparse.ArgumentParser:
             metavar="RUN",
             help="the run folder; an existing run is resumed and added to",
         )
-        start.add_argument("--teacher", help=_MODEL)
+        saved = "saved predictions, " * (name == "label")
+        start.add_argument("--teacher", help=f"an earlier student, {saved}{_MODEL}")
         start.add_argument("--reader", help=_READER)
         start.add_argument("--recipe", help=_RECIPE)
+        add_deploy_size(start)
         start.add_argument(
             "--holdout",
             nargs="+",
@@ -66,9 +68,7 @@ def build_parser() -> argparse.ArgumentParser:
     train = verb("train", "train a student on a labelled run, test it and write a report")
     train.add_argument("run", metavar="RUN")
     train.add_argument("--recipe", help=_RECIPE)
-    train.add_argument(
-        "--videos", nargs="+", metavar="DIR", help="where the videos are, if a recipe needs them"
-    )
+    add_deploy_size(train)
 
     detect = verb("detect", "find and read the text in videos or pictures")
     detect.add_argument(
@@ -101,20 +101,33 @@ def build_parser() -> argparse.ArgumentParser:
     )
     track.add_argument("--recipe", help="'default', 'paper' or a TOML file of settings")
 
-    evaluate = verb("evaluate", "score tracks or labels against truth, and print JSON")
-    evaluate.add_argument("what", choices=("tracking", "labels"))
+    evaluate = verb(
+        "evaluate", "score tracks, labels, detections or a run's student, and print JSON"
+    )
+    evaluate.add_argument("what", choices=("tracking", "labels", "detection", "student"))
     evaluate.add_argument(
-        "truth", metavar="TRUTH", help="ICDAR video XML, or a folder of NAME_GT.xml"
+        "truth",
+        metavar="TRUTH",
+        help="ICDAR video XML, a folder of NAME_GT.xml, or the student's RUN",
     )
     evaluate.add_argument(
-        "found", metavar="FOUND", help="what track or export wrote, or a folder of NAME.xml"
+        "found",
+        nargs="?",
+        metavar="FOUND",
+        help="what track, export or `detect --min-score 0` wrote, or a folder of NAME.xml",
     )
+    evaluate.add_argument("--iou", type=float, help="for a detection to match (default: 0.3)")
+    evaluate.add_argument("--plot", metavar="FILE", help="also draw it, as .png, .svg or .pdf")
 
     export = verb("export", "write a run's labels for other tools")
     export.add_argument("run", metavar="RUN")
 
+    for needy in (train, export):
+        needy.add_argument(
+            "--videos", nargs="+", metavar="DIR", help="where the videos are, if they have moved"
+        )
     for writer in (detect, export):
-        writer.add_argument("--out", required=True, metavar="DIR", help="gets one file an input")
+        writer.add_argument("--out", required=True, metavar="DIR", help="gets the files")
         writer.add_argument("--format", choices=FORMATS, help="(default: icdar)")
     add_service_verbs(verb)
     return parser

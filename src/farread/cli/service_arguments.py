@@ -8,6 +8,16 @@ SERVER_VERBS = ("scale", "serve", "stack")
 CLIENT_VERBS = ("submit", "status", "cancel", "retry", "delete", "pull")
 
 
+def add_deploy_size(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--deploy-size",
+        type=int,
+        metavar="PX",
+        help="the long side that your pipeline shrinks frames to: 2000 for RapidOCR, 960 for "
+        "older PaddleOCR, 0 for none",
+    )
+
+
 def add_service_verbs(verb: Callable[[str, str], argparse.ArgumentParser]) -> None:
     stack = verb("stack", "run Redis, MinIO and all the services on this machine, until Ctrl-C")
     stack.add_argument("--folder", metavar="DIR", help="for its data (default: farread-stack)")
@@ -42,7 +52,8 @@ def add_service_verbs(verb: Callable[[str, str], argparse.ArgumentParser]) -> No
     ):
         submit.add_argument(flag, dest=name, nargs="+", action="extend", metavar=kind, help=summary)
     submit.add_argument("--label-only", action="store_true", help="stop before training")
-    submit.add_argument("--recipe", help="'default', 'paper' or a TOML file of settings")
+    submit.add_argument("--recipe", help="'default', 'paper', 'augment' or a TOML file")
+    add_deploy_size(submit)
     submit.add_argument("--teacher", help="one of the names that the operator allows")
     submit.add_argument("--request-key", metavar="KEY", help="a repeat with it makes no second job")
 

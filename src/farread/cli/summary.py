@@ -6,18 +6,16 @@ import shlex
 from pathlib import Path
 
 from farread.cli.terminal import printable
-from farread.evaluation.labels import LabelFigures
 from farread.evaluation.proof import Comparison
-from farread.evaluation.tracking import TrackingFigures
 from farread.report import wording
 from farread.run.results import Result
 from farread.verbs.demo import Demo
+from farread.verbs.evaluating import Evaluation
 
 
-def summarise(outcome: Demo | Result | list[Path] | TrackingFigures | LabelFigures) -> str:
-    if isinstance(outcome, TrackingFigures | LabelFigures):
-        figures = dataclasses.asdict(outcome).items()
-        return json.dumps({name: value and round(value, 3) for name, value in figures})
+def summarise(outcome: Demo | Result | list[Path] | Evaluation) -> str:
+    if isinstance(outcome, Evaluation):
+        return json.dumps(dataclasses.asdict(outcome, dict_factory=_rounded))
     if isinstance(outcome, list):
         lines = [f"Wrote {outcome[0]}" + (f" and {len(outcome) - 1} more" if outcome[1:] else "")]
     elif isinstance(outcome, Demo):
@@ -27,6 +25,10 @@ def summarise(outcome: Demo | Result | list[Path] | TrackingFigures | LabelFigur
     else:
         lines = [*_labels(outcome), *_proof(outcome), *_verdict(outcome), _next_step(outcome)]
     return "\n".join(map(printable, lines))
+
+
+def _rounded(fields: list[tuple[str, object]]) -> dict[str, object]:
+    return {name: round(value, 3) if isinstance(value, float) else value for name, value in fields}
 
 
 def _labels(result: Result) -> list[str]:
@@ -66,6 +68,8 @@ def _verdict(result: Result) -> list[str]:
 
 def _next_step(result: Result) -> str:
     run = shlex.quote(str(result.run))
+    if not result.has_detector:
+        return f"Next:    farread export {run} --format deepsolo --out labels"
     if result.verdict is None:
         return f"Next:    farread train {run}   or   farread export {run} --out labels"
     if result.verdict.outcome != "better":

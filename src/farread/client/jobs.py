@@ -13,7 +13,7 @@ from farread.client.connection import Connection
 from farread.client.uploading import upload_all
 from farread.errors import InputError
 from farread.paths import PathName, PathNames, as_output_folder, as_paths
-from farread.recipe import Recipe, find_recipe
+from farread.recipe import Recipe, deployed_at, find_recipe
 from farread.run.folder import RunFolder
 from farread.run.intake import open_footage
 from farread.v1 import gateway_pb2 as pb
@@ -58,6 +58,7 @@ class Client:
         from_jobs: Iterable[str] = (),
         label_only: bool = False,
         recipe: Recipe | PathName = "default",
+        deploy_size: int | None = None,
         teacher: str = "",
         request_key: str = "",
         progress: bool = True,
@@ -71,7 +72,7 @@ class Client:
             request_key=request_key,
             from_jobs=_texts(from_jobs),
             label_only=label_only,
-            recipe=msgspec.toml.encode(find_recipe(recipe)).decode(),
+            recipe=msgspec.toml.encode(deployed_at(find_recipe(recipe), deploy_size)).decode(),
             teacher=teacher,
         )
         if named := open_footage(as_paths(videos), as_paths(holdout), may_be_empty=True):

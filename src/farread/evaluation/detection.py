@@ -7,14 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from farread.geometry.quads import FAR_PX, areas, height_px, intersections, ious, stack
-from farread.labels import Truth
+from farread.labels import Truth, letters
 from farread.models.protocols import Detection
 
 MATCH_IOU = 0.3
 """A word 6 px high can't hold 0.5 against another habit of padding."""
 
+STRICT_IOU = 0.5
+
 FLOOR_PX = 4
 """Lower words are neither asked for nor held against anyone."""
+
+EQUAL_PRECISION = 0.8
+"""Models are compared at the lowest threshold that keeps this precision."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,8 @@ class Word:
     height_px: float
     score: float | None
     """Of the box that found it."""
+    reads_right: bool = False
+    """Whether that box has its letters, case and punctuation aside."""
 
     @property
     def is_far(self) -> bool:
@@ -33,6 +40,18 @@ class Word:
 
     def is_found(self, min_score: float) -> bool:
         return self.score is not None and self.score >= min_score
+
+    def is_read(self, min_score: float) -> bool:
+        return self.reads_right and self.is_found(min_score)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One of a detector's boxes that is not excused."""
+
+    score: float
+    height_px: float
+    is_right: bool
 
 
 @dataclass(frozen=True)
@@ -44,43 +63,52 @@ class Figures:
     precision: float | None
     delay_seconds: float | None
     """The mean time from a track's first label until it is found. A miss costs its whole life."""
+    far_read: float | None
+    near_read: float | None
+    """The shares that are both found and read."""
 
 
 @dataclass(frozen=True)
 class Outcome:
     words: tuple[Word, ...]
-    false_scores: tuple[float, ...]
+    claims: tuple[Claim, ...]
+
+    @property
+    def tracks(self) -> list[list[Word]]:
+        """Each in the order of time."""
+        tracks = defaultdict(list)
+        for word in sorted(self.words, key=lambda word: word.seconds):
+            tracks[word.track].append(word)
+        return list(tracks.values())
 
     def figures(self, min_score: float) -> Figures:
-        false_count = sum(score >= min_score for score in self.false_scores)
-        right_count = sum(word.is_found(min_score) for word in self.words)
-        times, found_times = defaultdict(list), defaultdict(list)
-        for word in self.words:
-            times[word.track].append(word.seconds)
-            if word.is_found(min_score):
-                found_times[word.track].append(word.seconds)
+        far, near = ([w for w in self.words if w.is_far == is_far] for is_far in (True, False))
+        delays = (
+            next((w for w in track if w.is_found(min_score)), track[-1]).seconds - track[0].seconds
+            for track in self.tracks
+        )
         return Figures(
-            _mean(word.is_found(min_score) for word in self.words if word.is_far),
-            _mean(word.is_found(min_score) for word in self.words if not word.is_far),
-            _mean([True] * right_count + [False] * false_count),
-            _mean(min(found_times[t], default=max(times[t])) - min(times[t]) for t in times),
+            mean(word.is_found(min_score) for word in far),
+            mean(word.is_found(min_score) for word in near),
+            mean(claim.is_right for claim in self.claims if claim.score >= min_score),
+            mean(delays),
+            mean(word.is_read(min_score) for word in far),
+            mean(word.is_read(min_score) for word in near),
         )
 
     def least_score_for(self, precision: float) -> float:
         """The lowest threshold that keeps `precision`, or infinity if none does."""
-        right = np.sort([word.score for word in self.words if word.score is not None])
-        right_counts = len(right) - np.searchsorted(right, right)
-        false_counts = len(self.false_scores) - np.searchsorted(np.sort(self.false_scores), right)
-        return float(
-            right[right_counts >= precision * (right_counts + false_counts)].min(initial=np.inf)
-        )
+        scores = np.sort([claim.score for claim in self.claims])
+        right = np.sort([claim.score for claim in self.claims if claim.is_right])
+        counts, right_counts = (len(s) - np.searchsorted(s, scores) for s in (scores, right))
+        return float(scores[right_counts / counts >= precision].min(initial=np.inf))
 
 
 def match(
     pictures: Iterable[tuple[Truth, Sequence[Detection]]], min_iou: float = MATCH_IOU
 ) -> Outcome:
     """Each box, best first, takes the free label that it fits best, is excused, or is false."""
-    words, false_scores = [], []
+    words, claims = [], []
     for truth, detections in pictures:
         found = sorted(detections, key=lambda detection: -detection.score)
         boxes = stack(detection.quad for detection in found)
@@ -90,25 +118,27 @@ def match(
         mostly_inside = intersections(boxes, unscored) > areas(boxes)[:, None] / 2
         excuses = mostly_inside | (ious(boxes, unscored) > MATCH_IOU / 2)
         fits = ious(boxes, stack(label.quad for label in asked))
-        scores: dict[int, float] = {}
+        finders: dict[int, Detection] = {}
         for detection, fit, excuse in zip(found, fits, excuses, strict=True):
-            fit[list(scores)] = 0
-            if fit.max(initial=0) >= min_iou:
-                scores[int(fit.argmax())] = detection.score
-            elif not excuse.any():
-                false_scores.append(detection.score)
-        words += [
-            Word(
-                (truth.recording, label.track_id),
-                truth.seconds,
-                height_px(label.quad),
-                scores.get(n),
+            fit[list(finders)] = 0
+            if is_right := bool(fit.max(initial=0) >= min_iou):
+                finders[int(fit.argmax())] = detection
+            if is_right or not excuse.any():
+                claims.append(Claim(detection.score, height_px(detection.quad), is_right))
+        for number, label in enumerate(asked):
+            finder = finders.get(number)
+            words.append(
+                Word(
+                    (truth.recording, label.track_id),
+                    truth.seconds,
+                    height_px(label.quad),
+                    None if finder is None else finder.score,
+                    finder is not None and letters(finder.text) == letters(label.text),
+                )
             )
-            for n, label in enumerate(asked)
-        ]
-    return Outcome(tuple(words), tuple(false_scores))
+    return Outcome(tuple(words), tuple(claims))
 
 
-def _mean(values: Iterable[float]) -> float | None:
+def mean(values: Iterable[float]) -> float | None:
     listed = list(values)
     return float(np.mean(listed)) if listed else None

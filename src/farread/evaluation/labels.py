@@ -1,15 +1,13 @@
-"""Scoring exported labels against true words."""
+"""Scoring files of labels or detections against files of true words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from farread.evaluation.detection import MATCH_IOU, match
+from farread.evaluation.detection import MATCH_IOU, STRICT_IOU, Outcome, match
 from farread.formats.icdar import Boxes
 from farread.geometry.quads import stack
 from farread.labels import Label, Truth
 from farread.models.protocols import Detection
-
-STRICT_IOU = 0.5
 
 
 @dataclass(frozen=True)
@@ -27,15 +25,31 @@ class LabelFigures:
 
 def score_labels(clips: Sequence[tuple[Boxes, Boxes]]) -> LabelFigures:
     """From pairs of truth and labels."""
-    pictures = []
-    for number, (truth, ours) in enumerate(clips):
-        for index in sorted(truth.keys() | ours.keys()):
-            boxes = truth.get(index, [])
-            words = tuple(Label(b.quad, 0, b.text, "given", 1) for b in boxes if b.text is not None)
-            ignored = stack(box.quad for box in boxes if box.text is None)
-            found = [Detection(b.quad, b.score) for b in ours.get(index, []) if b.text is not None]
-            pictures.append((Truth(str(number), index, words, ignored), found))
-    loose, strict = (match(pictures, iou).figures(float("-inf")) for iou in (MATCH_IOU, STRICT_IOU))
+    loose, strict = (
+        match_files(clips, iou).figures(float("-inf")) for iou in (MATCH_IOU, STRICT_IOU)
+    )
     return LabelFigures(
         loose.far_recall, loose.near_recall, loose.precision, strict.far_recall, strict.precision
     )
+
+
+def match_files(clips: Sequence[tuple[Boxes, Boxes]], min_iou: float) -> Outcome:
+    """From pairs of truth and what was found. Files have no clock, so a frame counts a second."""
+    pictures = []
+    for number, (truth, ours) in enumerate(clips):
+        ids: dict[str, int] = {}
+        for index in sorted(truth.keys() | ours.keys()):
+            boxes = truth.get(index, [])
+            words = tuple(
+                Label(b.quad, ids.setdefault(b.object_id, len(ids) + 1), b.text, "given", 1)
+                for b in boxes
+                if b.text is not None
+            )
+            ignored = stack(box.quad for box in boxes if box.text is None)
+            found = [
+                Detection(b.quad, b.score, b.text)
+                for b in ours.get(index, [])
+                if b.text is not None
+            ]
+            pictures.append((Truth(str(number), index, words, ignored), found))
+    return match(pictures, min_iou)

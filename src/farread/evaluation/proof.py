@@ -7,16 +7,15 @@ from typing import Literal
 
 import numpy as np
 
-from farread.evaluation.detection import Figures, Outcome, match
-from farread.models.protocols import Detector
+from farread.evaluation.detection import EQUAL_PRECISION, Figures, Outcome, match
 from farread.models.settings import STOCK
+from farread.models.spotter import Spotter
 from farread.sampling.scenes import Scene
 
-EQUAL_PRECISION = 0.8
 MIN_FAR_TRACKS = 5
 CONFIDENCE = 0.95
 MAX_NEAR_LOSS = 0.05
-"""The near labels are mostly the teacher's own boxes, which flatters it a little."""
+"""The transcripts, and most near labels, are the teacher's own, which flatters it a little."""
 
 MIN_PRECISION = 0.6
 """Lower than one would ship, because real text that no track reached counts as false here."""
@@ -47,9 +46,9 @@ class Proof:
     student: Outcome
 
 
-def prove(teacher: Detector, student: Detector, scenes: Sequence[Scene]) -> Proof:
-    def outcome(detector: Detector) -> Outcome:
-        return match((scene, detector.detect(scene.crop.image(), 0)) for scene in scenes)
+def prove(teacher: Spotter, student: Spotter, scenes: Sequence[Scene]) -> Proof:
+    def outcome(spotter: Spotter) -> Outcome:
+        return match((scene, spotter(scene.crop.image(), min_score=0)) for scene in scenes)
 
     return Proof(outcome(teacher), outcome(student))
 
@@ -73,6 +72,8 @@ def judge(proof: Proof) -> Verdict:
         return verdict("unproven", "there was no footage with text to hold out for a test")
     if (stock.student.near_recall or 0) < (stock.teacher.near_recall or 0) - MAX_NEAR_LOSS:
         return verdict("not better", "it misses near text that the teacher finds")
+    if (stock.student.near_read or 0) < (stock.teacher.near_read or 0) - MAX_NEAR_LOSS:
+        return verdict("not better", "it misreads near text that the teacher reads")
     if len(gains) < MIN_FAR_TRACKS:
         count = f"{len(gains)} of the {MIN_FAR_TRACKS} pieces of far text that a test needs"
         return verdict("unproven", f"the held-out footage has only {count}")

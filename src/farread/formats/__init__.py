@@ -2,7 +2,7 @@
 
 from farread.errors import InputError
 
-FORMATS = ("icdar",)
+FORMATS = ("icdar", "deepsolo", "dptext")
 
 
 def check_format(name: str) -> None:

@@ -1,6 +1,6 @@
-"""Reading one ONNX file, and checking that it is the kind of model that was asked for."""
+"""Reading one model, and checking that it is the kind that was asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -8,7 +8,8 @@ import numpy as np
 import yaml
 
 from farread.errors import InputError
-from farread.models.reader import ALPHABET_KEY, STRIP_HEIGHT_PX
+from farread.models.bundle import bundle_folder
+from farread.models.reader import ALPHABET_KEY, STRIP_HEIGHT_PX, STUDENT_KEY
 from farread.models.runtime import Network
 
 Role: TypeAlias = Literal["detector", "reader"]
@@ -17,17 +18,21 @@ Role: TypeAlias = Literal["detector", "reader"]
 @dataclass(frozen=True)
 class ModelFile:
     path: Path
-    content: bytes
+    name: str
+    """For the model card: a hub name, `builtin`, or the last part of the path."""
+    content: bytes = field(repr=False)
     role: Role | None
     """None for any other model, such as PP-OCR's text direction classifier."""
     classes: int = 0
+    is_student: bool = False
+    """Whether it is a reader that farread has trained."""
 
-    def as_role(self, role: Role) -> bytes:
+    def as_role(self, role: Role) -> "ModelFile":
         """The model, complete in itself: a reader gets its alphabet written into it."""
         if self.role != role:
             other = f"a text {self.role}" if self.role else "some other model"
             raise InputError(f"{self.path}: this is {other}, not a PP-OCR style {role}")
-        return self._with_alphabet() if role == "reader" else self.content
+        return replace(self, content=self._with_alphabet()) if role == "reader" else self
 
     def _with_alphabet(self) -> bytes:
         import onnx  # it takes longer to load than `farread status` may take in all
@@ -67,10 +72,18 @@ def read_model_file(path: Path) -> ModelFile:
             continue
         are_chances = output.size and output.min() >= -1e-3 and output.max() <= 1.001
         if are_chances and output.shape == (1, 1, height, 96) and not heights:
-            return ModelFile(path, content, "detector")
+            return ModelFile(path, path.name, content, "detector")
         if are_chances and output.ndim == 3:
-            return ModelFile(path, content, "reader", classes=output.shape[2])
-    return ModelFile(path, content, None)
+            is_student = STUDENT_KEY in network.metadata
+            return ModelFile(path, path.name, content, "reader", output.shape[2], is_student)
+    return ModelFile(path, path.name, content, None)
+
+
+def read_dino_folder(folder: Path) -> ModelFile:
+    from farread.models.dino import Dino  # it loads torch
+
+    Dino(content := bundle_folder(folder), folder)
+    return ModelFile(folder.absolute(), folder.absolute().name, content, "detector")
 
 
 def _alphabet_in(path: Path) -> str:

@@ -1,13 +1,15 @@
 """From the names that a user gives to a detector and a reader."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from farread.errors import InputError
 from farread.models import hub
+from farread.models.bundle import is_bundle, is_dino_folder
 from farread.models.detector import OnnxDetector
-from farread.models.files import ModelFile, Role, read_model_file
+from farread.models.files import ModelFile, Role, read_dino_folder, read_model_file
+from farread.models.protocols import Detector
 from farread.models.reader import OnnxReader
 from farread.models.settings import STOCK, DetectorSettings
 from farread.models.spotter import Spotter
@@ -18,18 +20,28 @@ _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(?<!\.onnx)(@[\w./-]+)?")
 
 @dataclass(frozen=True)
 class ModelPair:
-    """Two ONNX models, each complete in itself."""
+    """Two models, each complete in itself."""
 
     detector: bytes = field(repr=False)
     reader: bytes = field(repr=False)
-    folder: Path | None = None
-    """Where the detector was found."""
 
     def spotter(self, settings: DetectorSettings = STOCK) -> Spotter:
-        return Spotter(OnnxDetector(self.detector, settings), OnnxReader(self.reader))
+        return Spotter(open_detector(self.detector, settings), OnnxReader(self.reader))
+
+
+def open_detector(model: bytes, settings: DetectorSettings = STOCK) -> Detector:
+    if not is_bundle(model):
+        return OnnxDetector(model, settings)
+    from farread.models.dino import Dino  # it loads torch
+
+    return Dino(model)
 
 
 def find_pair(detector: str | None, reader: str | None) -> ModelPair:
+    return ModelPair(*(file.content for file in find_files(detector, reader)))
+
+
+def find_files(detector: str | None, reader: str | None) -> tuple[ModelFile, ModelFile]:
     """Each name is `builtin`, an ONNX file, a folder or a hub name, and None is the hub's default.
 
     A reader that lies in the detector's folder is used unless another is named.
@@ -37,27 +49,34 @@ def find_pair(detector: str | None, reader: str | None) -> ModelPair:
     name = detector or hub.DEFAULT_DETECTOR
     files = _files_at(name)
     chosen = _only(files, "detector", name)
-    model = chosen.as_role("detector")
     if reader is None and any(file.role == "reader" for file in files):
-        return ModelPair(model, _only(files, "reader", name).as_role("reader"), chosen.path.parent)
-    return ModelPair(model, find_reader(reader or hub.DEFAULT_READER), chosen.path.parent)
+        return chosen, _only(files, "reader", name)
+    return chosen, find_reader(reader)
 
 
-def find_reader(name: str) -> bytes:
-    return _only(_files_at(name), "reader", name).as_role("reader")
+def find_reader(name: str | None) -> ModelFile:
+    name = name or hub.DEFAULT_READER
+    return _only(_files_at(name), "reader", name)
 
 
 def _files_at(name: str) -> list[ModelFile]:
-    path = Path(__file__).with_name(BUILTIN) if name == BUILTIN else Path(name)
+    path = Path(name)
+    if name == BUILTIN:
+        return [replace(f, name=name) for f in _files_in(Path(__file__).with_name(BUILTIN))]
     if path.is_dir():
-        paths = sorted(path.glob("[!.]*.onnx")) or sorted(path.glob("*/[!.]*.onnx"))
-    elif path.is_file():
-        paths = [path]
-    elif _HUB_NAME.fullmatch(name) and not path.parent.is_dir():  # else a mistyped path
-        paths = [hub.download(name)]
-    else:
-        raise InputError(f"{name}: no such model file or folder")
-    return [read_model_file(path) for path in paths]
+        return _files_in(path)
+    if path.is_file():
+        return [read_model_file(path)]
+    if _HUB_NAME.fullmatch(name) and not path.parent.is_dir():  # else a mistyped path
+        read = read_dino_folder if hub.names_dino(name) else read_model_file
+        return [replace(read(hub.download(name)), name=name)]
+    raise InputError(f"{name}: no such model file or folder")
+
+
+def _files_in(folder: Path) -> list[ModelFile]:
+    paths = sorted(folder.glob("[!.]*.onnx")) or sorted(folder.glob("*/[!.]*.onnx"))
+    dinos = filter(is_dino_folder, (folder, folder / "detector"))
+    return [*map(read_dino_folder, dinos), *map(read_model_file, paths)]
 
 
 def _only(files: list[ModelFile], role: Role, name: str) -> ModelFile:
@@ -67,4 +86,4 @@ def _only(files: list[ModelFile], role: Role, name: str) -> ModelFile:
     if len(fitting) > 1:
         choices = ", ".join(str(file.path) for file in fitting)
         raise InputError(f"{name}: the folder holds several {role}s, so name one of {choices}")
-    return fitting[0]
+    return fitting[0].as_role(role)

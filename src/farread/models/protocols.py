@@ -1,8 +1,8 @@
 """What the stages ask of a detector and a reader."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 from farread.arrays import Image, Quad
 
@@ -16,6 +16,10 @@ class Detection:
     text: str = ""
     """Empty until it is read, and where the reader saw nothing."""
     text_score: float = 0.0
+
+
+Predictions: TypeAlias = Mapping[int, Sequence[Detection]]
+"""What some other detector found in one recording, by frame index. Its boxes have no padding."""
 
 
 @dataclass(frozen=True)

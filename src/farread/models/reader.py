@@ -18,13 +18,23 @@ STRIP_HEIGHT_PX = 48
 
 MAX_STRIP_WIDTH_PX = 3200
 
+STUDENT_KEY = "farread_student"
+"""The ONNX metadata entry that marks a reader which farread has trained."""
+
+
+def classes_of(reader: Network) -> list[str]:
+    """The blank, the alphabet and the space."""
+    return ["", *reader.metadata[ALPHABET_KEY].splitlines(), " "]
+
+
+def strip_height_px(reader: Network) -> int:
+    return height if isinstance(height := reader.input_shape[2], int) else STRIP_HEIGHT_PX
+
 
 class OnnxReader:
     def __init__(self, model: bytes) -> None:
         self._network = Network(model)
-        self._letters = ["", *self._network.metadata[ALPHABET_KEY].splitlines(), " "]
-        height = self._network.input_shape[2]
-        self._height_px = height if isinstance(height, int) else STRIP_HEIGHT_PX
+        self._letters, self._height_px = classes_of(self._network), strip_height_px(self._network)
 
     def read(self, crops: Sequence[Image]) -> list[Reading]:
         # One at a time, so that a reading never depends on what else is in the picture.

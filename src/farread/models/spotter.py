@@ -39,19 +39,21 @@ class Spotter:
         method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
         scaled = cv2.resize(image, scaled_size.astype(int).tolist(), interpolation=method)
         found = self.detector.detect(scaled, min_score)
-        return self.read(image, [replace(d, quad=d.quad * (size / scaled_size)) for d in found])
+        boxes = [replace(one, quad=one.quad * (size / scaled_size)) for one in found]
+        return read_boxes(self.reader, image, boxes)
 
-    def read(self, image: Image, detections: Sequence[Detection]) -> list[Detection]:
-        """The same detections, with their text."""
-        quads = []
-        for detection in detections:
-            width, height = sides_px(detection.quad)
-            quads.append(np.roll(detection.quad, -int(height >= VERTICAL_ASPECT * width), axis=0))
-        readings = self.reader.read([rectify(image, quad) for quad in quads])
-        return [
-            Detection(quad, detection.score, reading.text, reading.score)
-            for quad, detection, reading in zip(quads, detections, readings, strict=True)
-        ]
+
+def read_boxes(reader: Reader, image: Image, detections: Sequence[Detection]) -> list[Detection]:
+    """The same detections, with their text."""
+    quads = []
+    for detection in detections:
+        width, height = sides_px(detection.quad)
+        quads.append(np.roll(detection.quad, -int(height >= VERTICAL_ASPECT * width), axis=0))
+    readings = reader.read([rectify(image, quad) for quad in quads])
+    return [
+        Detection(quad, detection.score, reading.text, reading.score)
+        for quad, detection, reading in zip(quads, detections, readings, strict=True)
+    ]
 
 
 def check_options(scale: float, min_score: float) -> None:

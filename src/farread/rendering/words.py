@@ -1,7 +1,9 @@
 """Made-up words, as ink and on signs."""
 
+import functools
 import string
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeAlias
 
 import cv2
@@ -19,6 +21,12 @@ ALPHABET = string.digits + string.ascii_letters + "&'-./:!$%"
 BOX_MARGIN = 0.18
 """A word's box stands off from its ink by this share of the ink's height, as PP-OCR's boxes do."""
 
+_FACES = (
+    *("DejaVuSans", "DejaVuSans-Bold", "DejaVuSans-BoldOblique", "DejaVuSansMono-Bold"),
+    *("DejaVuSerif", "DejaVuSerif-Bold", "STIXGeneral", "STIXGeneralBol", "STIXGeneralItalic"),
+    "cmss10",
+)
+
 
 @dataclass(frozen=True)
 class Word:
@@ -35,6 +43,15 @@ class Sign:
 def default_font() -> Font:
     """The font inside Pillow, which is the same on every machine."""
     return ImageFont.load_default(FONT_PX)
+
+
+@functools.cache
+def varied_fonts() -> list[Font]:
+    """That one and some inside Matplotlib."""
+    import matplotlib
+
+    folder = Path(matplotlib.get_data_path(), "fonts", "ttf")
+    return [default_font(), *(ImageFont.truetype(folder / f"{n}.ttf", FONT_PX) for n in _FACES)]
 
 
 def random_text(rng: np.random.Generator) -> str:

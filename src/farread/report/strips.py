@@ -51,7 +51,7 @@ def film_strips(scenes: Sequence[Scene], proof: Proof | None = None) -> list[Str
         for label in scene.labels:
             track = (scene.recording, label.track_id)
             is_scored = proof is None or (track, scene.seconds) in found_by
-            if is_scored and is_inside(label.quad, *scene.crop.size):
+            if label.track_id and is_scored and is_inside(label.quad, *scene.crop.size):
                 tracks[track][scene.seconds] = (scene, label)
 
     def interest(track: tuple[str, int]) -> tuple[int, int]:

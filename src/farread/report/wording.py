@@ -10,7 +10,7 @@ HEADLINES = {
 }
 
 ADVICE = {
-    "better": "Use it in place of the teacher's detector.",
+    "better": "Use it in place of the teacher.",
     "not better": "Keep the teacher. Add footage where text comes from far, and learn again.",
     "unproven": "Keep the teacher for now. Add footage with more text, and learn again.",
 }
@@ -26,6 +26,8 @@ def rows(comparison: Comparison) -> list[tuple[str, str, str]]:
     figures = (
         (f"far text found (under {FAR_PX} px)", teacher.far_recall, student.far_recall, "{:.0%}"),
         ("near text found", teacher.near_recall, student.near_recall, "{:.0%}"),
+        ("far text found and read", teacher.far_read, student.far_read, "{:.0%}"),
+        ("near text found and read", teacher.near_read, student.near_read, "{:.0%}"),
         ("boxes that are right", teacher.precision, student.precision, "{:.0%}"),
         ("delay until first found", teacher.delay_seconds, student.delay_seconds, "{:.2f} s"),
     )

@@ -12,6 +12,7 @@ import filelock
 from farread.documents import read_document, write_document
 from farread.errors import InputError
 from farread.paths import as_output_folder
+from farread.run import student
 from farread.run.job import Job
 from farread.run.store import FolderStore, Store
 
@@ -19,8 +20,8 @@ JOB_FILE = "run.json"
 ARTIFACTS = "artifacts"
 
 RUN_FILE = re.compile(
-    r"run\.json|report\.html|student/(detector\.onnx|reader\.onnx|student\.json)"
-    r"|artifacts/[a-z]+/[0-9a-f]{32}(\.msgpack|\.onnx|/state\.safetensors|/step-\d+\.onnx)"
+    rf"run\.json|report\.html|student/({'|'.join(map(re.escape, student.FILES))})"
+    r"|artifacts/[a-z]+/[0-9a-f]{32}(|\.msgpack|/state\.safetensors|/step-\d+\.(onnx|zip))"
 )
 """The names in a run folder that are farread's."""
 

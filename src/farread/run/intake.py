@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from farread.errors import InputError
-from farread.models.pair import ModelPair, find_pair, find_reader
+from farread.formats.predictions import holds_predictions, read_predictions
 from farread.progress import progress_bar
 from farread.recipe import Recipe
 from farread.run.folder import RunFolder
-from farread.run.job import Input, Job, digests_of, load_pair, store_pair
-from farread.run.student import learnt_by
+from farread.run.job import SAVED_PREDICTIONS, Input, Job, model_key
+from farread.run.store import digest, encode
+from farread.run.teacher import Teacher, find_reader_alone, find_teacher
 from farread.video.decode import check_decodes
 from farread.video.sources import Source, find_sources
 
@@ -48,18 +49,25 @@ def survey(named: Sequence[tuple[Source, bool]], progress: bool) -> Footage:
     return Footage(tuple(inputs), sources)
 
 
-def choose_teacher(run: RunFolder, teacher: str | None, reader: str | None) -> ModelPair:
+def choose_teacher(run: RunFolder, teacher: str | None, reader: str | None) -> Teacher:
     """What is not named stays as the run has it."""
+    if teacher is not None and holds_predictions(Path(teacher)):
+        if reader is None and run.exists:
+            return Teacher(SAVED_PREDICTIONS, run.read_job().reader)
+        return find_reader_alone(reader)
     if teacher is not None or not run.exists:
-        return find_pair(teacher, reader)
+        return find_teacher(teacher, reader)
     job = run.read_job()
-    own = load_pair(run.store, job.detector, job.reader)
-    return own if reader is None else replace(own, reader=find_reader(reader))
+    if reader is None:
+        return Teacher(job.detector, job.reader)
+    return replace(find_reader_alone(reader), detector=job.detector)
 
 
-def update_job(run: RunFolder, footage: Footage, teacher: ModelPair, recipe: Recipe | None) -> Job:
+def update_job(
+    run: RunFolder, footage: Footage, teacher: Teacher, recipe: Recipe, predictions: Path | None
+) -> Job:
     """Add footage to the run's job, or start one. The run keeps a copy of its teacher."""
-    old = run.read_job() if run.exists else Job((), Recipe(), "", "")
+    old = run.read_job() if run.exists else Job((), recipe, teacher.detector, teacher.reader)
     # Earlier entries give way to the same path with new content, or the same content moved.
     kept = [e for e in old.inputs if e.recording not in footage.sources or not _has_gone(e.path)]
     # A pulled job has names in place of paths. They stay, so that its exports keep theirs.
@@ -68,18 +76,39 @@ def update_job(run: RunFolder, footage: Footage, teacher: ModelPair, recipe: Rec
     inputs = {entry.path: entry for entry in (*kept, *named)}
     job = Job(
         tuple(inputs.values()),
-        recipe or old.recipe,
-        *digests_of(teacher),
-        tuple(sorted({*old.trained_on, *learnt_by(teacher)})),
+        recipe,
+        teacher.detector,
+        teacher.reader,
+        tuple(sorted({*old.trained_on, *teacher.trained_on})),
     )
     job.check_holdout()
-    store_pair(run.store, teacher)
+    if not job.has_detector:
+        new = _store_predictions(run, job, footage, predictions) if predictions else {}
+        job = replace(job, predictions=old.predictions | new)
+        if lacking := [e.path for e in job.inputs if e.recording not in job.predictions]:
+            raise InputError(f"{lacking[0]}: name it again, with its predictions as --teacher")
+    teacher.store_in(run.store)
     run.write_job(job)
     return job
 
 
+def _store_predictions(run: RunFolder, job: Job, footage: Footage, path: Path) -> dict[str, str]:
+    entries = zip(job.names, job.inputs, strict=True)
+    named = {name: e.recording for name, e in entries if e.recording in footage.sources}
+    pictures = {name: footage.sources[recording].pictures for name, recording in named.items()}
+    stored = {}
+    for name, found in read_predictions(path, pictures):
+        stored[named[name]] = digest(content := encode(found))
+        run.store.write(model_key(stored[named[name]]), content)
+    return stored
+
+
 def _has_gone(path: str) -> bool:
     return Path(path).is_absolute() and not Path(path).exists()
+
+
+class NoFramesError(InputError):
+    pass
 
 
 class SourceFinder:
@@ -95,9 +124,9 @@ class SourceFinder:
             sources = (source for path in paths if path.exists() for source in find_sources([path]))
             source = next((source for source in sources if source.digest() == recording), None)
             if source is None:
-                raise InputError(
+                raise NoFramesError(
                     f"{paths[0]}: this run needs its frames, but it has moved or changed; "
-                    "name its new place to `farread learn`, or to `farread train --videos`"
+                    "name its new place with --videos, or to `farread learn`"
                 )
             self._known[recording] = source
         return self._known[recording]

@@ -1,15 +1,13 @@
 """What a run was asked to do. It is kept as `run.json`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta
 
 from farread.errors import InputError
-from farread.models.pair import ModelPair
 from farread.recipe import Recipe
-from farread.run.store import Store, digest
 from farread.video.clips import Stretch
 from farread.video.sources import output_names
 
@@ -27,15 +25,41 @@ class Input:
 
 
 @dataclass(frozen=True)
+class Lineage:
+    """A model, and the first teacher that it comes from. They differ only for a student."""
+
+    model: Digest
+    first: Digest
+    origin: str
+    """The first teacher's name."""
+
+    @property
+    def is_student(self) -> bool:
+        return self.model != self.first
+
+
+SAVED_PREDICTIONS = Lineage("0" * 32, "0" * 32, "saved predictions")
+"""In place of a detector. It has no weights, so it can label but not be trained."""
+
+
+@dataclass(frozen=True)
 class Job:
     inputs: tuple[Input, ...]
     recipe: Recipe
-    detector: Digest
-    reader: Digest
+    detector: Lineage
+    reader: Lineage
     trained_on: tuple[Stretch, ...] = ()
     """Footage that a student of this run, or its teacher, has learnt from. It is never held out."""
     set_aside: tuple[Stretch, ...] = ()
     """Clips that could not be processed. The run goes on without them."""
+    predictions: dict[Digest, Digest] = field(default_factory=dict)
+    """The digest of each recording's, where they are the detector."""
+    has_frames: bool = True
+    """False if the videos were not at hand. Later rounds then keep the first round's labels."""
+
+    @property
+    def has_detector(self) -> bool:
+        return self.detector != SAVED_PREDICTIONS
 
     @property
     def recordings(self) -> list[str]:
@@ -56,18 +80,4 @@ class Job:
 
 
 def model_key(model: str) -> str:
-    return f"models/{model}.onnx"
-
-
-def digests_of(pair: ModelPair) -> tuple[str, str]:
-    return digest(pair.detector), digest(pair.reader)
-
-
-def store_pair(store: Store, pair: ModelPair) -> None:
-    for model in (pair.detector, pair.reader):
-        if not store.has(key := model_key(digest(model))):
-            store.write(key, model)
-
-
-def load_pair(store: Store, detector: str, reader: str) -> ModelPair:
-    return ModelPair(store.read(model_key(detector)), store.read(model_key(reader)))
+    return f"models/{model}"

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from farread.run.store import digest, encode
 from farread.video.clips import Stretch
@@ -31,44 +32,77 @@ class Split:
     tuning: tuple[Part, ...]
     proof: tuple[Part, ...]
 
+    @cached_property
+    def stretches(self) -> set[Stretch]:
+        return {part.stretch for part in (*self.training, *self.tuning, *self.proof)}
+
 
 def split_clips(
     clips: Sequence[ClipText],
     held_out_recordings: Collection[str],
     trained_on: Iterable[Stretch],
     max_training_clips: int,
+    in_time: bool = False,
 ) -> Split:
     """Deal out the clips that show text, in an order that depends on nothing but their content.
 
     Adding the result's training clips to `trained_on` does not change the result.
     """
-    learnt = defaultdict(list)
-    for stretch in trained_on:
-        learnt[stretch.recording].append(stretch)
-
-    def was_learnt(clip: ClipText) -> bool:
-        ours = clip.stretch
-        return any(
-            old.start < ours.stop and ours.start < old.stop for old in learnt[ours.recording]
-        )
-
+    learnt = _learnt(clips, trained_on)
     ordered = sorted(
         (clip for clip in clips if clip.track_ids),
         key=lambda clip: (not clip.far_track_ids, digest(encode(clip.stretch))),
     )
     pool = [clip for clip in ordered if clip.stretch.recording not in held_out_recordings]
+    proof = [clip for clip in ordered if clip.stretch.recording in held_out_recordings]
+    if in_time:
+        late = _last_thirds(pool) - learnt
+        proof += [clip for clip in pool if clip in late]
+        pool = [clip for clip in pool if clip not in late]
     richest = max(pool, key=lambda clip: len(clip.far_track_ids), default=None)
-    free = [clip for clip in pool if clip is not richest and not was_learnt(clip)]
-    if held_out_recordings:
-        proof = [clip for clip in ordered if clip.stretch.recording in held_out_recordings]
-        proof = proof[:MAX_PROOF_CLIPS]
-    else:
+    free = [clip for clip in pool if clip is not richest and clip not in learnt]
+    if not (held_out_recordings or in_time):
         count = _share(len(pool), PROOF_SHARE, MAX_PROOF_CLIPS)
         proof, free = free[:count], free[count:]
     tuning = free[: _share(len(pool), TUNING_SHARE, MAX_TUNING_CLIPS)]
-    held_out = {clip.stretch for clip in proof + tuning}
-    training = [clip for clip in pool if clip.stretch not in held_out][:max_training_clips]
-    used = training + [clip for clip in ordered if was_learnt(clip)]
+    held_out = set(proof + tuning)
+    training = [clip for clip in pool if clip not in held_out][:max_training_clips]
+    return _with_excuses(training, tuning, proof[:MAX_PROOF_CLIPS], learnt)
+
+
+def split_again(split: Split, clips: Sequence[ClipText], trained_on: Iterable[Stretch]) -> Split:
+    """Each clip keeps its use, but a later round has other tracks."""
+    by_stretch = {clip.stretch: clip for clip in clips}
+    training, tuning, proof = (
+        [by_stretch[part.stretch] for part in parts if part.stretch in by_stretch]
+        for parts in (split.training, split.tuning, split.proof)
+    )
+    return _with_excuses(training, tuning, proof, _learnt(clips, trained_on))
+
+
+def _learnt(clips: Iterable[ClipText], trained_on: Iterable[Stretch]) -> set[ClipText]:
+    earlier = defaultdict(list)
+    for stretch in trained_on:
+        earlier[stretch.recording].append(stretch)
+    return {
+        clip
+        for clip in clips
+        for old in earlier[clip.stretch.recording]
+        if old.start < clip.stretch.stop and clip.stretch.start < old.stop
+    }
+
+
+def _last_thirds(clips: Iterable[ClipText]) -> set[ClipText]:
+    recordings = defaultdict(list)
+    for clip in sorted(clips, key=lambda clip: clip.stretch):
+        recordings[clip.stretch.recording].append(clip)
+    return {clip for row in recordings.values() for clip in row[round(len(row) * 2 / 3) :]}
+
+
+def _with_excuses(
+    training: list[ClipText], tuning: list[ClipText], proof: list[ClipText], learnt: set[ClipText]
+) -> Split:
+    used = [*training, *learnt]
     return Split(_parts(training, []), _parts(tuning, used), _parts(proof, used + tuning))
 
 

@@ -1,26 +1,29 @@
 """Doing one task: load its inputs, call its stage, store the result."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any, TypeVar, assert_never
 
 import numpy as np
 
-from farread.detection import Look, detect_clip
+from farread.detection import Look, detect_clip, read_predictions
 from farread.evaluation.proof import Proof, prove
-from farread.fusion import fuse_as_published, fuse_clip
+from farread.fusion import FUSIONS
 from farread.labels import FrameLabels
-from farread.models.detector import OnnxDetector
+from farread.models.bundle import is_bundle
+from farread.models.pair import ModelPair, open_detector
+from farread.models.protocols import Detection
+from farread.models.reader import OnnxReader
 from farread.models.spotter import Spotter
 from farread.run import tasks
-from farread.run.job import load_pair, model_key
-from farread.run.store import Store, encode
-from farread.sampling.crops import Crop, cut_crops
-from farread.sampling.scenes import Scene, build_scenes
+from farread.run.job import model_key
+from farread.run.scenes import load_held_out, load_scenes
+from farread.run.store import Store, digest, encode
+from farread.sampling.crops import cut_crops
 from farread.tracking.joining import JoinedClip, join_tracks
 from farread.tracking.trackers import Trackers
 from farread.tracking.tracks import Track, carry_clip, track_clip
-from farread.training.student import Trained, train_detector
+from farread.training.teaching import Course, Trained, train_detector, train_reader
 from farread.video.frames import Frames
 from farread.video.index import Index, build_index
 from farread.video.sources import Source
@@ -41,9 +44,9 @@ class Keep:
         value: T = self._kept[slot][1]
         return value
 
-    def teacher(self, detector: str, reader: str, load: Callable[[], Spotter]) -> Spotter:
+    def teacher(self, model: str, load: Callable[[], T]) -> T:
         """Each has a slot of its own, since jobs with different teachers take turns."""
-        return self.get(f"{detector} {reader}", None, load)
+        return self.get(model, None, load)
 
     def drop_frames(self) -> None:
         self._kept.pop("frames", None)
@@ -56,7 +59,7 @@ class Worker:
     def do(self, task: tasks.Task, on_progress: Callable[[float], None]) -> None:
         """`on_progress` gets the share that is done, from the tasks that take long."""
         self._store.write(task.key, encode(self._result(task, on_progress)))
-        if isinstance(task, tasks.TrainTask):
+        if isinstance(task, tasks.LessonTask):
             self._store.delete(task.state_key)
 
     def _result(self, task: tasks.Task, on_progress: Callable[[float], None]) -> object:
@@ -64,14 +67,15 @@ class Worker:
         match task:
             case tasks.IndexTask(recording):
                 return build_index(self._find_source(recording))
-            case tasks.DetectTask(recording, clip, detector, reader, settings):
-                teacher = self._keep.teacher(
-                    detector, reader, lambda: load_pair(self._store, detector, reader).spotter()
-                )
-                return detect_clip(self._frames(recording), clip, teacher, settings, on_progress)
-            case tasks.TrackTask(detect, tracking):
+            case tasks.DetectTask():
+                return self._detect(task, on_progress)
+            case tasks.TrackTask(detect, tracking, earlier_key):
                 frames, looks = self._frames(detect.recording), load(detect.key, list[Look])
-                return track_clip(frames, detect.clip, looks, Trackers(tracking), detect.settings)
+                earlier, tracker = (
+                    load(earlier_key, list[Track]) if earlier_key else [],
+                    Trackers(tracking),
+                )
+                return track_clip(frames, detect.clip, looks, tracker, detect.settings, earlier)
             case tasks.CarryTask(tasks.TrackTask(detect, tracking) as track):
                 frames, found = self._frames(detect.recording), load(track.key, list[Track])
                 return carry_clip(frames, detect.clip, found, Trackers(tracking))
@@ -80,20 +84,36 @@ class Worker:
                 return join_tracks(clips, (load(carry.key, list[Track]) for carry in tracks))
             case tasks.FuseTask():
                 return self._fuse(task)
-            case tasks.CropTask(fuse, size, count):
+            case tasks.CropTask(fuse, size, count, deploy_size):
                 frames, labels = (
                     self._frames(fuse.detect.recording),
                     load(fuse.key, list[FrameLabels]),
                 )
-                return cut_crops(
-                    frames, labels, size, count, np.random.default_rng(list(task.key.encode()))
-                )
+                rng = np.random.default_rng(list(task.key.encode()))
+                return cut_crops(frames, labels, size, count, rng, deploy_size)
             case tasks.TrainTask():
                 return self._train(task, on_progress)
+            case tasks.TrainReaderTask():
+                return self._store_model(train_reader(self._course(task, on_progress)))
             case tasks.ProveTask():
                 return self._prove(task)
             case _:
                 assert_never(task)
+
+    def _detect(self, task: tasks.DetectTask, on_progress: Callable[[float], None]) -> list[Look]:
+        frames, keep, name = self._frames(task.recording), self._keep, task.detector
+        reader = keep.teacher(task.reader, lambda: OnnxReader(self._model(task.reader)))
+        if isinstance(name, tasks.Saved):
+            load = partial(self._store.load, model_key(name.digest), dict[int, list[Detection]])
+            saved = keep.get("predictions", name, load)
+            return read_predictions(frames, task.clip, saved, reader, task.settings)
+        if task.earlier_key:
+            detector = keep.get("student", name, lambda: open_detector(self._model(name)))
+            earlier = self._store.load(task.earlier_key, list[Look])
+        else:
+            detector, earlier = keep.teacher(name, lambda: open_detector(self._model(name))), []
+        spotter = Spotter(detector, reader)
+        return detect_clip(frames, task.clip, spotter, task.settings, on_progress, earlier)
 
     def _fuse(self, task: tasks.FuseTask) -> list[FrameLabels]:
         load_joined = partial(self._store.load, task.join_key, list[JoinedClip])
@@ -105,44 +125,52 @@ class Worker:
                 joined[number].identities, self._store.load(near.key, list[Track]), strict=True
             )
         ]
-        fuse = fuse_as_published if task.as_published else fuse_clip
-        return fuse(task.detect.clip, self._store.load(task.detect.key, list[Look]), tracks)
+        looks = self._store.load(task.detect.key, list[Look])
+        return FUSIONS[task.method](task.detect.clip, looks, tracks)
 
-    def _train(self, task: tasks.TrainTask, on_progress: Callable[[float], None]) -> Trained:
-        store, key = self._store, task.state_key
-        return train_detector(
-            store.read(model_key(task.detector)),
-            [scene for scenes in task.training for scene in load_scenes(store, scenes)],
-            load_held_out(store, task.tuning),
-            task.settings,
+    def _train(
+        self, task: tasks.TrainTask, on_progress: Callable[[float], None]
+    ) -> tasks.StoredStudent:
+        store, earlier = self._store, None
+        if task.earlier_key:
+            stored = store.load(task.earlier_key, tasks.StoredStudent)
+            weights = self._model(stored.model), self._model(stored.unblended)
+            earlier = Trained(*weights, stored.losses, stored.tuning)
+
+        def save_model(step: int, model: bytes) -> None:
+            store.write(task.checkpoint_key(step, ".zip" if is_bundle(model) else ".onnx"), model)
+
+        trained = train_detector(self._course(task, on_progress), earlier, save_model)
+        model, unblended = map(self._store_model, (trained.detector, trained.unblended))
+        return tasks.StoredStudent(model, unblended, trained.losses, trained.tuning)
+
+    def _course(self, task: tasks.LessonTask, on_progress: Callable[[float], None]) -> Course:
+        store, lesson, key = self._store, task.lesson, task.state_key
+        return Course(
+            self._model(lesson.teacher),
+            load_scenes(store, lesson.training),
+            load_held_out(store, lesson.tuning),
+            lesson.settings,
             checkpoint=store.read(key) if store.has(key) else None,
             save=partial(store.write, key),
-            save_model=lambda step, model: store.write(task.checkpoint_key(step), model),
-            on_step=lambda step: on_progress(step / task.settings.steps),
+            on_step=lambda step: on_progress(step / lesson.settings.steps),
         )
 
     def _prove(self, task: tasks.ProveTask) -> Proof:
-        teacher = OnnxDetector(self._store.read(model_key(task.train.detector)))
-        student = OnnxDetector(self._store.load(task.train.key, Trained).detector)
+        teacher, student = (
+            ModelPair(*map(self._model, names)).spotter() for names in (task.teacher, task.student)
+        )
         return prove(teacher, student, load_held_out(self._store, task.proof))
+
+    def _model(self, name: str) -> bytes:
+        return self._store.read(model_key(name))
+
+    def _store_model(self, model: bytes) -> str:
+        self._store.write(model_key(name := digest(model)), model)
+        return name
 
     def _frames(self, recording: str) -> Frames:
         key, source = tasks.IndexTask(recording).key, self._find_source(recording)
         return self._keep.get(
             "frames", source, lambda: Frames(source, self._store.load(key, Index))
         )
-
-
-def load_scenes(store: Store, scenes: tasks.SceneSet) -> list[Scene]:
-    fuse = scenes.crop.fuse
-    index = store.load(tasks.IndexTask(fuse.detect.recording).key, Index)
-    crops, labels = store.load(scenes.crop.key, list[Crop]), store.load(fuse.key, list[FrameLabels])
-    return build_scenes(fuse.detect.recording, index.frames_per_second, crops, labels)
-
-
-def load_held_out(store: Store, sets: Iterable[tasks.SceneSet]) -> list[Scene]:
-    return [
-        scene.for_scoring(scenes.excused_track_ids)
-        for scenes in sets
-        for scene in load_scenes(store, scenes)
-    ]

@@ -32,11 +32,15 @@ class Crop:
     top: int
     size: tuple[int, int]
     png: bytes = field(repr=False)
+    scale: float = 1.0
+    """By how much its frame was resized first. Its other fields are in those pixels."""
 
     @classmethod
-    def of(cls, image: Image, frame_index: int = 0, left: int = 0, top: int = 0) -> "Crop":
+    def of(
+        cls, image: Image, frame_index: int = 0, left: int = 0, top: int = 0, scale: float = 1.0
+    ) -> "Crop":
         _, png = cv2.imencode(".png", image)
-        return cls(frame_index, left, top, (image.shape[1], len(image)), png.tobytes())
+        return cls(frame_index, left, top, (image.shape[1], len(image)), png.tobytes(), scale)
 
     def image(self) -> Image:
         return np.asarray(cv2.imdecode(np.frombuffer(self.png, np.uint8), cv2.IMREAD_COLOR))
@@ -48,14 +52,25 @@ def cut_crops(
     size: tuple[int, int],
     count: int,
     rng: np.random.Generator,
+    deploy_size: int = 0,
 ) -> list[Crop]:
-    """At most `count` crops of a clip, which together show as many labels as they can."""
+    """At most `count` crops of a clip, which together show as many labels as they can.
+
+    Frames whose long side is over `deploy_size` are shrunk to it first, unless it is zero.
+    """
     looked_at = [frame for frame in labelled if frame.looked_at]
-    frame_size = np.array(frames.at(looked_at[0].frame_index).shape[1::-1])
+    first = frames.at(looked_at[0].frame_index)
+    scale = min(deploy_size / max(first.shape[:2]), 1.0) if deploy_size else 1.0
+
+    def deployed(image: Image) -> Image:
+        """Bilinear, jagged as that is, because RapidOCR and PaddleOCR shrink that way."""
+        return cv2.resize(image, None, fx=scale, fy=scale) if scale < 1 else image
+
+    frame_size = np.array(deployed(first).shape[1::-1])
     window = np.minimum(size, frame_size)
     places: dict[tuple[int, int, int], float] = {}
     for frame in looked_at:
-        quads = stack(label.quad for label in frame.labels)
+        quads = stack(label.quad * scale for label in frame.labels)
         for (left, top), weight in _windows(quads, window, frame_size - window, rng):
             places[frame.frame_index, int(left), int(top)] = weight
     weights = np.array(list(places.values()))
@@ -65,7 +80,9 @@ def cut_crops(
     width, height = window.tolist()
     images = frames.forward([frame_index for frame_index, _, _ in chosen])
     return [
-        Crop.of(image[top : top + height, left : left + width], frame_index, left, top)
+        Crop.of(
+            deployed(image)[top : top + height, left : left + width], frame_index, left, top, scale
+        )
         for (frame_index, image), (_, left, top) in zip(images, chosen, strict=True)
     ]
 

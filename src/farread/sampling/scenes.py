@@ -35,13 +35,17 @@ def build_scenes(
     scenes = []
     for crop in crops:
         frame, corner = by_index[crop.frame_index], np.array([crop.left, crop.top], np.float32)
-        labels = (replace(label, quad=label.quad - corner) for label in frame.labels)
+        labels = (replace(label, quad=label.quad * crop.scale - corner) for label in frame.labels)
         scenes.append(
             Scene(
                 recording,
                 crop.frame_index / frames_per_second,
                 tuple(label for label in labels if touches(label.quad, *crop.size)),
-                stack(quad for quad in frame.ignored - corner if touches(quad, *crop.size)),
+                stack(
+                    quad
+                    for quad in frame.ignored * crop.scale - corner
+                    if touches(quad, *crop.size)
+                ),
                 crop,
             )
         )

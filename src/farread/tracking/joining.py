@@ -11,7 +11,8 @@ import networkx
 import numpy as np
 
 from farread.geometry.quads import ious, is_far, overlaps, stack
-from farread.tracking.seeds import Sighting, letters
+from farread.labels import letters
+from farread.tracking.seeds import Sighting
 from farread.tracking.tracks import SAME_BOX_IOU, Track
 from farread.video.clips import Clip
 

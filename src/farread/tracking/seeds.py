@@ -9,6 +9,7 @@ from farread.arrays import Image, Quad
 from farread.detection import Look
 from farread.errors import InputError
 from farread.geometry.quads import height_px, is_convex, is_inside, touches
+from farread.labels import letters
 from farread.models.protocols import Detection
 from farread.models.settings import STOCK
 from farread.recipe import Labelling
@@ -46,11 +47,6 @@ class Sighting:
         found = self.detection
         size = min(height_px(found.quad), CLEAR_HEIGHT_PX)
         return size * found.score * found.text_score**4 if self.legible else size * found.score
-
-
-def letters(text: str) -> str:
-    """What two readings must share to count as the same."""
-    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def check_seed(quad: Quad, image: Image, name: str) -> None:

@@ -8,10 +8,11 @@ import numpy as np
 
 from farread.detection import Look
 from farread.geometry.quads import height_px, ious, overlaps, sides_px, stack
+from farread.labels import letters
 from farread.models.protocols import Detection
 from farread.recipe import Labelling
 from farread.tracking.protocols import PointTracker, Seed, Trail
-from farread.tracking.seeds import Sighting, choose_seeds, letters, whole_sightings
+from farread.tracking.seeds import Sighting, choose_seeds, whole_sightings
 from farread.tracking.trackers import Trackers
 from farread.video.clips import Clip
 from farread.video.frames import Frames
@@ -60,18 +61,34 @@ class Track:
 
 
 def track_clip(
-    frames: Frames, clip: Clip, looks: Sequence[Look], tracker: PointTracker, settings: Labelling
+    frames: Frames,
+    clip: Clip,
+    looks: Sequence[Look],
+    tracker: PointTracker,
+    settings: Labelling,
+    earlier: Sequence[Track] = (),
 ) -> list[Track]:
+    """The trails of an `earlier` round are kept, unless a legible seed now replaces one."""
     sightings = whole_sightings(looks, settings)
     by_frame, tracks, tracked = _by_frame(sightings), [], set[int]()
+
+    def add(seed: Sighting, trail: Trail) -> None:
+        crossed = _crossed(trail, by_frame)
+        tracked.update([id(seed), *(id(sighting) for sighting, _ in crossed)])
+        tracks.append(Track(seed, trail, _on_trail(crossed)))
+
+    for old in earlier:
+        if old.seed.legible:
+            add(old.seed, old.trail)
     for legible in PASSES:
+        for old in () if legible else earlier:
+            if not (old.seed.legible or _is_on_any(old.seed, tracks)):
+                add(old.seed, old.trail)
         untracked = (s for s in sightings if s.legible == legible and id(s) not in tracked)
         chosen = choose_seeds(s for s in untracked if legible or s.is_confident)
         seeds = [Seed(sighting.frame_index, sighting.detection.quad) for sighting in chosen]
         for seed, trail in zip(chosen, tracker.follow(frames, clip.reach, seeds), strict=True):
-            crossed = _crossed(trail, by_frame)
-            tracked.update([id(seed), *(id(sighting) for sighting, _ in crossed)])
-            tracks.append(Track(seed, trail, _on_trail(crossed)))
+            add(seed, trail)
     return tracks
 
 
@@ -112,6 +129,10 @@ def _crossed(trail: Trail, by_frame: dict[int, list[Sighting]]) -> list[tuple[Si
         for number in np.flatnonzero(overlaps(quad, boxes)[0] > SAME_BOX_IOU).tolist():
             crossed.append((sightings[number], ious(quad, boxes[number, None]).item()))
     return crossed
+
+
+def _is_on_any(seed: Sighting, tracks: Iterable[Track]) -> bool:
+    return any(_crossed(t.trail, {seed.frame_index: [seed]}) for t in tracks if t.seed.legible)
 
 
 def _on_trail(crossed: Iterable[tuple[Sighting, float]]) -> tuple[Sighting, ...]:

@@ -1,26 +1,26 @@
 """Getting batches to the device as fast as it trains on them."""
 
-import os
 import sys
 from collections.abc import Iterator
+from typing import Any, cast
 
 import torch
 from torch import Tensor
 
-from farread.training.batches import Batches
+from farread.training.pupils.protocol import Pupil
 
 MAX_MAKERS = 8
 """Each is a process with its own cache of decoded crops."""
 
 
-def feed(batches: Batches, steps: range, device: torch.device) -> Iterator[list[Tensor]]:
+def feed(pupil: Pupil, steps: range, device: torch.device) -> Iterator[list[Tensor]]:
     """For a GPU, spare cores make batches ahead. A CPU needs all its cores for the training."""
     on_cuda, makers = device.type == "cuda", 0
     # Only forks will do: a spawned process would copy every crop, and run the user's script again.
     if on_cuda and sys.platform == "linux":
-        makers = min(len(os.sched_getaffinity(0)) - 1, MAX_MAKERS)
+        makers = min(torch.get_num_threads() - 1, MAX_MAKERS)
     loader = torch.utils.data.DataLoader(
-        batches,
+        cast("torch.utils.data.Dataset[Any]", pupil),
         batch_size=None,
         sampler=steps,
         num_workers=makers,

@@ -1,8 +1,9 @@
-"""Reading a detector's ONNX graph into steps that are quick to train, and writing weights back."""
+"""Reading a model's ONNX graph into steps that are quick to train, and writing weights back."""
 
+import itertools
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -34,20 +35,25 @@ class Step:
 class Graph:
     input: str
     steps: tuple[Step, ...]
-    """The last one gives the logits: the model's closing Sigmoid is left out."""
+    """The last one gives the logits: the model's closing Sigmoid or Softmax is left out."""
     constants: dict[str, Floats]
+    gives_letters: bool
+    """Whether it closes with a Softmax, as a reader does."""
 
-    @property
-    def weight_names(self) -> list[str]:
-        """The constants that are learnt. Scalars are parts of formulas, so they are not."""
-        slots = (step.inputs[_WEIGHT_SLOTS.get(step.operator, slice(0))] for step in self.steps)
+    def weight_names(self, before: Collection[str] = ()) -> list[str]:
+        """The constants that can be learnt, up to the first step with an operator in `before`."""
+        steps = itertools.takewhile(lambda step: step.operator not in before, self.steps)
+        slots = (step.inputs[_WEIGHT_SLOTS.get(step.operator, slice(0))] for step in steps)
         names = dict.fromkeys(name for slot in slots for name in slot if name in self.constants)
-        return [name for name in names if self.constants[name].ndim]
+        return [name for name in names if self.constants[name].ndim]  # scalars belong to formulas
 
     @property
     def output_bias(self) -> str:
-        """The constant that is added to every logit."""
-        return self.steps[-1].inputs[2]
+        """The constant that is added to every logit of a detector."""
+        last = self.steps[-1]
+        if last.operator not in _CONVOLUTIONS or not self.constants.keys() & last.inputs[2:]:
+            raise UnsupportedGraphError("it does not end in a convolution with a bias")
+        return last.inputs[2]
 
 
 def read_graph(model: bytes) -> Graph:
@@ -63,11 +69,10 @@ def read_graph(model: bytes) -> Graph:
             attributes = {a.name: onnx.helper.get_attribute_value(a) for a in node.attribute}
             steps.append(Step(node.op_type, inputs, node.output[0], attributes))
     *body, closing = _fused(steps, constants)
-    last = body[-1] if body and closing.operator == "Sigmoid" else closing
-    if last.operator not in _CONVOLUTIONS or not constants.keys() & last.inputs[2:]:
-        raise UnsupportedGraphError("it does not end in a convolution with a bias and a Sigmoid")
+    if not body or closing.operator not in ("Sigmoid", "Softmax"):
+        raise UnsupportedGraphError("it does not end in a Sigmoid or a Softmax")
     (source,) = (entry.name for entry in proto.input if entry.name not in constants)
-    return Graph(source, tuple(body), constants)
+    return Graph(source, tuple(body), constants, closing.operator == "Softmax")
 
 
 def with_weights(model: bytes, weights: Mapping[str, Floats]) -> bytes:
@@ -77,6 +82,12 @@ def with_weights(model: bytes, weights: Mapping[str, Floats]) -> bytes:
     for name, values in weights.items():
         tensors[name].CopyFrom(numpy_helper.from_array(values, tensors[name].name))
     return bytes(proto.SerializeToString())
+
+
+def shifted(detector: bytes, shift: float) -> bytes:
+    """The same detector with `shift` added to its logits, through its last bias."""
+    graph = read_graph(detector)
+    return with_weights(detector, {graph.output_bias: graph.constants[graph.output_bias] + shift})
 
 
 def _constant_tensors(graph: onnx.GraphProto) -> dict[str, onnx.TensorProto]:

@@ -1,4 +1,4 @@
-"""The ONNX operators that PP-OCR detectors use, in torch."""
+"""The ONNX operators that PP-OCR's detectors and readers use, in torch."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -48,6 +48,11 @@ def _max_pool(x: Tensor, **a: Any) -> Tensor:
     )
 
 
+def _average_pool(x: Tensor, **a: Any) -> Tensor:
+    x, padding = _padded(x, a["kernel_shape"], a)
+    return functional.avg_pool2d(x, a["kernel_shape"], a.get("strides", 1), padding)
+
+
 def _batch_norm(
     x: Tensor, gain: Tensor, bias: Tensor, mean: Tensor, var: Tensor, **a: Any
 ) -> Tensor:
@@ -59,6 +64,20 @@ def _resize(x: Tensor, _roi: Tensor | None, scales: Tensor, **a: Any) -> Tensor:
     mode = {b"nearest": "nearest", b"linear": "bilinear"}[a.get("mode", b"nearest")]
     resized: Tensor = functional.interpolate(x, scale_factor=scales[2:].tolist(), mode=mode)
     return resized
+
+
+def _reshape(x: Tensor, shape: Tensor, **_: Any) -> Tensor:
+    return x.reshape([length or x.shape[axis] for axis, length in enumerate(shape.tolist())])
+
+
+def _slice(
+    x: Tensor, starts: Tensor, ends: Tensor, axes: Tensor, steps: Tensor | None = None
+) -> Tensor:
+    index = [slice(None)] * x.ndim
+    for number, axis in enumerate(axes.tolist()):
+        step = None if steps is None else int(steps[number])
+        index[axis] = slice(int(starts[number]), int(ends[number]), step)
+    return x[tuple(index)]
 
 
 def _arithmetic(operation: Callable[[Tensor, Tensor], Tensor]) -> Operator:
@@ -74,6 +93,7 @@ def _arithmetic(operation: Callable[[Tensor, Tensor], Tensor]) -> Operator:
 
 OPERATORS: dict[str, Operator] = {
     "Add": _arithmetic(torch.add),
+    "AveragePool": _average_pool,
     "BatchNormalization": _batch_norm,
     "Clip": torch.clamp,
     "Concat": lambda *parts, axis: torch.cat(parts, axis),
@@ -85,12 +105,21 @@ OPERATORS: dict[str, Operator] = {
     "GlobalAveragePool": lambda x: x.mean((2, 3), keepdim=True),
     "HardSigmoid": lambda x, alpha=0.2, beta=0.5: (alpha * x + beta).clamp(0, 1),
     "HardSwish": functional.hardswish,
+    "MatMul": torch.matmul,
     "MaxPool": _max_pool,
     "Mul": _arithmetic(torch.mul),
+    "Pow": torch.pow,
     "ReduceMean": lambda x, axes, keepdims=1: x.mean(list(map(int, axes)), keepdim=bool(keepdims)),
     "Relu": torch.relu,
-    "Reshape": lambda x, shape, **_: x.reshape(shape.tolist()),
+    "Reshape": _reshape,
     "Resize": _resize,
+    "Shape": lambda x: torch.tensor(x.shape),
     "Sigmoid": torch.sigmoid,
+    "Slice": _slice,
+    "Softmax": lambda x, axis=-1: x.softmax(axis),
+    "Sqrt": torch.sqrt,
+    "Squeeze": lambda x, axes: x.squeeze(tuple(map(int, axes))),
     "Sub": _arithmetic(torch.sub),
+    "Transpose": lambda x, perm: x.permute(perm),
+    "Unsqueeze": lambda x, axes: functools.reduce(torch.unsqueeze, sorted(map(int, axes)), x),
 }

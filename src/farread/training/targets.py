@@ -6,11 +6,18 @@ import cv2
 import numpy as np
 
 from farread.arrays import Floats, Quad
-from farread.geometry.kernels import kernel_of
-from farread.geometry.quads import grow, height_px
+from farread.geometry.kernels import STOCK_UNCLIP_RATIO, kernel_of, padded
+from farread.geometry.quads import areas, grow, height_px
 
-MIN_KERNEL_PX = 3.6
-"""Decoders drop kernels under 3 px. A taller floor makes the boxes of the farthest text looser."""
+MIN_KERNEL_PX = 3.0
+"""Decoders drop thinner kernels. A taller floor makes the boxes of the farthest text too loose."""
+
+PADDING_RAMP_PX = (9, 16)
+"""Words are taught with no padding below the first height, and all of it above the second."""
+
+USUAL_AREA_PX = 450
+WORD_WEIGHTS = (0.6, 2.5)
+"""The fewer a word's pixels, the more each weighs, or near words would drown out far ones."""
 
 IGNORE_MARGIN_PX = 2
 
@@ -20,10 +27,19 @@ NEIGHBOURHOOD_WEIGHT = 0.2
 of its sign is, which may never have been legible. At full weight, far recall is a tenth lower."""
 
 
+def box_to_teach(label: Quad) -> Quad:
+    """Near words keep PP-OCR's padding. Far ones lose it, since their boxes spread anyway."""
+    share = np.interp(height_px(label), PADDING_RAMP_PX, (0, 1))
+    return np.asarray(label + (padded(label) - label) * share, np.float32)
+
+
 def draw_targets(
-    size: tuple[int, int], words: Sequence[Quad], ignored: Sequence[Quad], unclip_ratio: float
+    size: tuple[int, int], words: Sequence[Quad], ignored: Sequence[Quad], is_complete: bool = False
 ) -> tuple[Floats, Floats]:
-    """The kernel map and the loss weights for a picture of `size` (width, height), both 0 to 1."""
+    """The kernel map and the loss weights for a picture of `size` (width, height).
+
+    `is_complete` says that all its text is labelled.
+    """
 
     def union(quads: Iterable[Quad]) -> Floats:
         covered = np.zeros(size[::-1], np.float32)
@@ -31,12 +47,16 @@ def draw_targets(
             _cover(covered, quad)
         return covered
 
-    around = union(grow(q, *np.multiply(NEIGHBOURHOOD_HEIGHTS, height_px(q))) for q in words)
+    doubted = () if is_complete else words
+    around = union(grow(q, *np.multiply(NEIGHBOURHOOD_HEIGHTS, height_px(q))) for q in doubted)
     unknown = union(grow(quad, IGNORE_MARGIN_PX) for quad in ignored)
-    background = np.minimum(1 - (1 - NEIGHBOURHOOD_WEIGHT) * around, 1 - unknown)
-    kernels = union(kernel_of(quad, unclip_ratio, MIN_KERNEL_PX) for quad in words)
+    weights = np.minimum(1 - (1 - NEIGHBOURHOOD_WEIGHT) * around, 1 - unknown)
+    kernels = union(kernel_of(quad, STOCK_UNCLIP_RATIO, MIN_KERNEL_PX) for quad in words)
     # A word's whole box counts, even in an ignore region: its rim keeps close lines apart.
-    return kernels, np.maximum(background, union(words))
+    for quad in words:
+        weight = np.clip((USUAL_AREA_PX / max(areas(quad[None])[0], 1)) ** 0.5, *WORD_WEIGHTS)
+        cv2.fillConvexPoly(weights, (quad - 0.5).round().astype(np.int32), float(weight))
+    return kernels, weights
 
 
 def _cover(covered: Floats, quad: Quad) -> None:

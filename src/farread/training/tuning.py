@@ -1,26 +1,32 @@
 """Choosing a checkpoint and calibrating its scores, on footage of their own."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from farread.arrays import Floats
 from farread.evaluation.detection import Outcome, match
+from farread.geometry.kernels import padded
+from farread.labels import letters
 from farread.models.detector import OnnxDetector, find_boxes
+from farread.models.pair import open_detector
+from farread.models.protocols import Detection
+from farread.models.reader import OnnxReader
 from farread.models.settings import STOCK
+from farread.models.spotter import read_boxes
 from farread.sampling.scenes import Scene
 
-SHIFTS = (0.0, 0.5, -0.5, -1.0)
-"""What may be added to the logits. The first is used where there is nothing to tune on.
+SHIFTS = (0.0, -0.5, -1.0)
+"""What may be added to the logits. Raising them adds false alarms that tuning can't see."""
 
-More than 0.5 adds false alarms in scenes that tuning does not see.
-"""
+SHIFT_COST = 0.04
+"""Taken off the F-score for each unit of shift. Without it, the noise of a few clips decides."""
 
 RECALL_WEIGHT = 1.5
 """The β of the F-score that is maximised. Above 1, since some "false" boxes are unlabelled text."""
 
-SHIFT_COST = 0.04
-"""Taken off the F-score for each unit of shift. Without it, the noise of a few clips decides."""
+NOISE = 0.03
+"""A model that falls behind another by less than this, on so little footage, may be as good."""
 
 MIN_WORDS = 30
 
@@ -29,29 +35,66 @@ MIN_WORDS = 30
 class Tuning:
     step: int
     shift: float
-    calibrated: bool
-    """False if there was too little to tune on: then it is the last step, with a usual shift."""
+    progress: float | None
+    """In F-score, over the round before. None if there was too little to tune on."""
+
+    @property
+    def has_gained(self) -> bool:
+        return self.progress is None or self.progress > 0
+
+    @property
+    def has_lost(self) -> bool:
+        return self.progress is not None and self.progress < -NOISE
 
 
-def tune(
-    candidates: Iterable[tuple[int, bytes]], scenes: Sequence[Scene], last_step: int
-) -> Tuning:
-    """The pair of a step's detector and a shift that does best at the stock thresholds."""
-    if sum(len(scene.labels) for scene in scenes) < MIN_WORDS:
-        return Tuning(last_step, SHIFTS[0], calibrated=False)
-    merits = {}
-    for step, model in candidates:
-        detector = OnnxDetector(model)
-        boxes = []
+def tune(candidates: Mapping[int, bytes], rival: bytes, scenes: Sequence[Scene]) -> Tuning:
+    """The step's detector and the shift that do best at the stock thresholds.
+
+    `rival` is the student of the round before, or the teacher.
+    """
+    if _count_words(scenes) < MIN_WORDS:
+        return Tuning(max(candidates), 0.0, progress=None)
+    scores = {
+        (step, shift): score
+        for step in sorted(candidates, reverse=True)
+        for shift, score in _f_scores(candidates[step], SHIFTS, scenes).items()
+    }
+    best = max(scores, key=lambda key: scores[key] - SHIFT_COST * abs(key[1]))
+    return Tuning(*best, scores[best] - _f_scores(rival, [0.0], scenes)[0.0])
+
+
+def reads_worse(student: bytes, teacher: bytes, scenes: Sequence[Scene]) -> bool:
+    """Whether the student reads clearly fewer of the scenes' labels."""
+    if (count := _count_words(scenes)) < MIN_WORDS:
+        return False
+
+    def share_read(model: bytes) -> float:
+        reader, right = OnnxReader(model), 0
         for scene in scenes:
-            chances = detector.probabilities(scene.crop.image())
-            boxes.append(
-                [find_boxes(_shifted(chances, shift), STOCK.min_score) for shift in SHIFTS]
-            )
-        for shift, found in zip(SHIFTS, zip(*boxes, strict=True), strict=True):
-            outcome = match(zip(scenes, found, strict=True))
-            merits[step, shift] = _f_score(outcome) - SHIFT_COST * abs(shift)
-    return Tuning(*max(merits, key=merits.__getitem__), calibrated=True)
+            boxes = [Detection(padded(label.quad), 1) for label in scene.labels]
+            pairs = zip(read_boxes(reader, scene.crop.image(), boxes), scene.labels, strict=True)
+            right += sum(letters(found.text) == letters(label.text) for found, label in pairs)
+        return right / count
+
+    return share_read(student) < share_read(teacher) - NOISE
+
+
+def _count_words(scenes: Sequence[Scene]) -> int:
+    return sum(len(scene.labels) for scene in scenes)
+
+
+def _f_scores(model: bytes, shifts: Sequence[float], scenes: Sequence[Scene]) -> dict[float, float]:
+    """By shift. Only a PP-OCR style detector can have one."""
+    detector = open_detector(model)
+    if not isinstance(detector, OnnxDetector):
+        pictures = ((s, detector.detect(s.crop.image(), STOCK.min_score)) for s in scenes)
+        return {0.0: _f_score(match(pictures))}
+    found: dict[float, list[list[Detection]]] = {shift: [] for shift in shifts}
+    for scene in scenes:
+        chances = detector.probabilities(scene.crop.image())
+        for shift, boxes in found.items():
+            boxes.append(find_boxes(_shifted(chances, shift), STOCK.min_score))
+    return {shift: _f_score(match(zip(scenes, found[shift], strict=True))) for shift in shifts}
 
 
 def _shifted(chances: Floats, shift: float) -> Floats:
@@ -61,10 +104,5 @@ def _shifted(chances: Floats, shift: float) -> Floats:
 
 
 def _f_score(outcome: Outcome) -> float:
-    right = sum(word.score is not None for word in outcome.words)
-    weight = RECALL_WEIGHT**2
-    return (
-        (1 + weight)
-        * right
-        / max(weight * len(outcome.words) + right + len(outcome.false_scores), 1)
-    )
+    right, weight = sum(claim.is_right for claim in outcome.claims), RECALL_WEIGHT**2
+    return (1 + weight) * right / max(weight * len(outcome.words) + len(outcome.claims), 1)

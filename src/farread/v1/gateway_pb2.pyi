@@ -410,7 +410,7 @@ class SubmitJobRequest(_message.Message):
     label_only: _builtins.bool
     """Whether to stop before training."""
     recipe: _builtins.str
-    """`default`, `paper` or the text of a TOML recipe."""
+    """`default`, `paper`, `augment` or the text of a TOML recipe."""
     teacher: _builtins.str
     """One of the teachers that the operator allows, if not the default one."""
     @_builtins.property
@@ -420,7 +420,7 @@ class SubmitJobRequest(_message.Message):
     @_builtins.property
     def from_jobs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Jobs that have succeeded, whose footage and labels are used too. They must share one teacher and
-        one way of labelling, which this job takes over: only the recipe's training settings count.
+        one way of labelling, which this job takes over: the recipe's labelling and tracking are unused.
         """
 
     def __init__(

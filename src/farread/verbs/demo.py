@@ -11,7 +11,7 @@ from farread.models.pair import BUILTIN, find_pair
 from farread.models.settings import STOCK
 from farread.paths import PathName
 from farread.progress import progress_bar
-from farread.recipe import Recipe, Training
+from farread.recipe import Reading, Recipe, Training
 from farread.rendering.street import FRAMES_PER_SECOND, Street
 from farread.run.folder import RunFolder
 from farread.run.results import Result
@@ -22,7 +22,10 @@ from farread.video.sources import Source
 
 LEARNING_CLIPS, TEST_CLIPS = 12, 3
 # So small a teacher has little to forget, and needs larger steps.
-RECIPE = Recipe(training=Training(steps=500, learning_rate=1e-3, teacher_share=0.1))
+RECIPE = Recipe(
+    training=Training(steps=200, learning_rate=1e-3, teacher_share=0.1, replay_share=0.1),
+    reading=Reading(learning_rate=5e-4, teacher_share=0.3),
+)
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,9 @@ def demo(out: PathName = "farread-demo", *, progress: bool = True) -> Demo:
 
 
 def _score(model: str, clips: dict[Path, tuple[Truth, ...]]) -> Figures:
-    detector = find_pair(model, None).spotter().detector
+    spotter = find_pair(model, None).spotter()
     pictures = (
-        (truth, detector.detect(frame.pixels(), STOCK.min_score))
+        (truth, spotter(frame.pixels()))
         for path, truths in clips.items()
         for frame, truth in zip(decode(Source(path)), truths, strict=True)
     )

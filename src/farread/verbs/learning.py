@@ -1,19 +1,32 @@
 """`learn`, and its two halves `label` and `train`. Each resumes where an earlier call stopped."""
 
+import logging
 from dataclasses import replace
+from pathlib import Path
 
+from farread.errors import InputError
 from farread.handover import hand_over
 from farread.paths import PathName, PathNames, as_name, as_paths
-from farread.recipe import Recipe, find_recipe
+from farread.recipe import Recipe, deployed_at, find_recipe
 from farread.run.folder import RunFolder
-from farread.run.intake import SourceFinder, choose_teacher, open_footage, survey, update_job
-from farread.run.job import Job, model_key
+from farread.run.intake import (
+    NoFramesError,
+    SourceFinder,
+    choose_teacher,
+    open_footage,
+    survey,
+    update_job,
+)
+from farread.run.job import SAVED_PREDICTIONS, Job, model_key
 from farread.run.local import run_locally
-from farread.run.plan import about_to_train, check_learnable, plan_student
+from farread.run.plan import about_to_train, check_learnable
 from farread.run.results import Result, summarise_inputs
 from farread.run.store import FolderStore
+from farread.run.teacher import Teacher
 from farread.tracking.trackers import Trackers
-from farread.training.student import check_trainable
+from farread.training.teaching import check_trainable
+
+logger = logging.getLogger("farread")
 
 
 def learn(
@@ -23,17 +36,19 @@ def learn(
     teacher: PathName | None = None,
     reader: PathName | None = None,
     recipe: Recipe | PathName | None = None,
+    deploy_size: int | None = None,
     holdout: PathNames = (),
     progress: bool = True,
 ) -> Result:
     """Label `videos`, train a student, test it and write a report, all into the folder `out`.
 
     If `out` is a run already, the videos are added to it, and what is not named stays as it was.
+    `deploy_size` is the long side that your pipeline shrinks frames to.
     `holdout` names videos to test on, in place of a share of the others.
     """
-    return _start(
-        RunFolder(out), videos, holdout, teacher, reader, recipe, progress, then_train=True
-    )
+    run = RunFolder(out)
+    chosen = _choose_recipe(run, recipe, deploy_size)
+    return _start(run, videos, holdout, teacher, reader, chosen, progress, then_train=True)
 
 
 def label(
@@ -43,33 +58,47 @@ def label(
     teacher: PathName | None = None,
     reader: PathName | None = None,
     recipe: Recipe | PathName | None = None,
+    deploy_size: int | None = None,
     holdout: PathNames = (),
     progress: bool = True,
 ) -> Result:
-    """The first half of `learn`. After it, `train` and `export` no longer need the videos."""
-    return _start(
-        RunFolder(out), videos, holdout, teacher, reader, recipe, progress, then_train=False
-    )
+    """The first half of `learn`. `teacher` may also be another detector's saved predictions."""
+    run = RunFolder(out)
+    chosen = _choose_recipe(run, recipe, deploy_size)
+    return _start(run, videos, holdout, teacher, reader, chosen, progress, then_train=False)
 
 
 def train(
     run: PathName,
     *,
     recipe: Recipe | PathName | None = None,
+    deploy_size: int | None = None,
     videos: PathNames = (),
     progress: bool = True,
 ) -> Result:
     """The second half of `learn`: train a student on a labelled run, test it and write a report.
 
-    A recipe that labels differently needs the frames again. They are looked for among `videos`.
+    Frames are looked for where they were, and among `videos`. Without them, later rounds keep the
+    first round's labels, and neither the labelling nor the deploy size can change.
     """
-    folder, chosen = RunFolder(run), None if recipe is None else find_recipe(recipe)
-    check_trainable(folder.store.read(model_key(folder.read_job().detector)), f"{run}'s teacher")
+    folder = RunFolder(run)
+    job, chosen = folder.read_job(), _choose_recipe(folder, recipe, deploy_size)
+    _check_trainable(folder, Teacher(job.detector, job.reader), f"{run}'s teacher")
     with folder.locked():
-        job = folder.read_job()
-        folder.write_job(job := replace(job, recipe=chosen or job.recipe))
+        job = replace(folder.read_job(), recipe=chosen, has_frames=True)
         sources = SourceFinder(job, {}, as_paths(videos))
-        return _train(folder, job, _label(folder, job, sources, progress), sources, progress)
+        _label(folder, job, sources, progress)
+        return _train(folder, job, sources, progress)
+
+
+def _choose_recipe(
+    run: RunFolder, recipe: Recipe | PathName | None, deploy_size: int | None
+) -> Recipe:
+    """The deploy size belongs to the user's pipeline, so it outlasts a change of recipe."""
+    old = run.read_job().recipe if run.exists else Recipe()
+    new = old if recipe is None else find_recipe(recipe)
+    kept = new.sampling.deploy_size or old.sampling.deploy_size
+    return deployed_at(new, kept if deploy_size is None else deploy_size)
 
 
 def _start(
@@ -78,38 +107,51 @@ def _start(
     holdout: PathNames,
     teacher: PathName | None,
     reader: PathName | None,
-    recipe: Recipe | PathName | None,
+    recipe: Recipe,
     progress: bool,
     then_train: bool,
 ) -> Result:
     run.check_usable()
-    chosen = None if recipe is None else find_recipe(recipe)
     found = open_footage(as_paths(videos), as_paths(holdout))
     name = as_name(teacher, "FARREAD_TEACHER")
-    pair = choose_teacher(run, name, as_name(reader, "FARREAD_READER"))
+    chosen = choose_teacher(run, name, as_name(reader, "FARREAD_READER"))
     if then_train:
-        check_trainable(pair.detector, name or "the teacher")
-    if chosen is not None:
-        Trackers(chosen.tracking).check()
+        _check_trainable(run, chosen, name or "the teacher")
+    Trackers(recipe.tracking).check()
     footage = survey(found, progress)
     with run.locked():
-        job = update_job(run, footage, pair, chosen)
+        job = update_job(run, footage, chosen, recipe, Path(name) if name else None)
         sources = SourceFinder(job, footage.sources)
-        labelled = _label(run, job, sources, progress)
-        return _train(run, job, labelled, sources, progress) if then_train else labelled
+        _label(run, job, sources, progress)
+        return _train(run, job, sources, progress) if then_train else _result(run, job)
 
 
-def _label(run: RunFolder, job: Job, sources: SourceFinder, progress: bool) -> Result:
-    run_locally(job, run.store, "crops", sources, progress)
-    check_learnable(job, plan_student(job, run.store))
-    return Result(run.path, summarise_inputs(job, run.store))
+def _check_trainable(run: RunFolder, teacher: Teacher, name: str) -> None:
+    if teacher.detector == SAVED_PREDICTIONS:
+        raise InputError(
+            f"{name}: saved predictions have no weights to train; use `farread label`, and "
+            "`farread export` for that detector's own trainer"
+        )
+    model = teacher.detector.model
+    check_trainable(teacher.models.get(model) or run.store.read(model_key(model)), name)
 
 
-def _train(
-    run: RunFolder, job: Job, labelled: Result, sources: SourceFinder, progress: bool
-) -> Result:
-    plan = plan_student(job, run.store)
-    run.write_job(job := about_to_train(job, plan))
-    run_locally(job, run.store, "student", sources, progress)
-    verdict = hand_over(job, run.store, plan, FolderStore(run.path))
-    return replace(labelled, verdict=verdict, student=run.student, report=run.report)
+def _label(run: RunFolder, job: Job, sources: SourceFinder, progress: bool) -> None:
+    run_locally(job, run.store, "crops" if job.has_detector else "labels", sources, progress)
+    check_learnable(job, run.store)
+
+
+def _train(run: RunFolder, job: Job, sources: SourceFinder, progress: bool) -> Result:
+    run.write_job(job := about_to_train(job, run.store))
+    try:
+        run_locally(job, run.store, "student", sources, progress)
+    except NoFramesError as error:
+        logger.warning("%s. Without it, later rounds keep the first round's labels", error)
+        run.write_job(job := replace(job, has_frames=False))
+        run_locally(job, run.store, "student", sources, progress)
+    verdict = hand_over(job, run.store, FolderStore(run.path))
+    return replace(_result(run, job), verdict=verdict, student=run.student, report=run.report)
+
+
+def _result(run: RunFolder, job: Job) -> Result:
+    return Result(run.path, summarise_inputs(job, run.store), job.has_detector)

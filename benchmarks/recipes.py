@@ -1,0 +1,125 @@
+"""Compare the recipes over three seeds, and the default with each ingredient taken out.
+
+Every row trains on one labelling of DATA/street/train, for as many steps. Finished rows are kept in
+the output folder, so a repeat goes on and prints them all.
+"""
+
+import json
+import os
+import shutil
+import statistics
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+from scoring import farread, measure, parser_for, rapidocr_models
+
+from farread.formats.icdar import read_icdar
+from farread.geometry.quads import stack
+from farread.labels import FrameLabels, Label
+from farread.recipe import NAMED, Labelling, Reading, Recipe, Sampling, Tracking
+from farread.run.folder import RunFolder
+from farread.run.rounds import Round
+from farread.run.store import encode
+
+DEFAULT, TRUE_LABELS = Recipe(), "true labels, one round (a diagnosis)"
+COLUMNS = ("far", "near", "delay", "read_far", "read_near", "stills at 1", "stills at 0.4")
+
+
+def trained_with(recipe: Recipe, **changes: Any) -> Recipe:
+    return replace(recipe, training=replace(recipe.training, **changes))
+
+
+ONE_ROUND = replace(trained_with(DEFAULT, steps=DEFAULT.rounds * DEFAULT.training.steps), rounds=1)
+RECIPES = {"augment": NAMED["augment"], "paper": NAMED["paper"], "default": DEFAULT}
+VARIANTS = {
+    "paper without EMA": trained_with(NAMED["paper"], ema_decay=0.0),
+    "default without tracks: our best augmentation": replace(
+        ONE_ROUND, sampling=Sampling("detected")
+    ),
+    "default without rounds": ONE_ROUND,
+    "default without blending": trained_with(DEFAULT, teacher_share=0.0),
+    "default without replay": trained_with(DEFAULT, replay_share=0.0),
+    "default without varied tiles": trained_with(DEFAULT, pictures="plain"),
+    "default without training the encoder": trained_with(DEFAULT, freeze_encoder=True),
+    "default without training the reader": replace(DEFAULT, reading=Reading(step_share=0.0)),
+    TRUE_LABELS: ONE_ROUND,
+}
+
+
+def put_in_truth(run: RunFolder) -> None:
+    """In place of the training clips' labels, which shows what perfect labelling would give."""
+    job = run.read_job()
+    videos = {entry.recording: Path(entry.path) for entry in job.inputs}
+    for scenes in Round(job, run.store).training:
+        fuse, video = scenes.crop.fuse, videos[scenes.crop.stretch.recording]
+        truth, frames = read_icdar(video.with_name(f"{video.stem}_GT.xml")), []
+        for frame in run.store.load(fuse.key, list[FrameLabels]):
+            boxes = truth.get(frame.frame_index, ())
+            words = (Label(b.quad, int(b.object_id), b.text, "given", 1) for b in boxes if b.text)
+            hidden = stack(box.quad for box in boxes if not box.text)
+            frames.append(FrameLabels(frame.frame_index, tuple(words), hidden, frame.looked_at))
+        run.store.write(fuse.key, encode(frames))
+        run.store.delete(scenes.crop.key)
+
+
+def print_table(out: Path) -> None:
+    rows = defaultdict(list)
+    for path in out.glob("*/figures.json"):
+        row = json.loads(path.read_text())
+        rows[row["name"]].append(row)
+    print("| row | seeds |", " | ".join(COLUMNS), "|\n|" + "---|" * (2 + len(COLUMNS)))
+    for name in filter(rows.get, ("teacher", *RECIPES, *VARIANTS)):
+        cells = []
+        for column in COLUMNS:
+            values, digits = [row[column] for row in rows[name]], 1 if column == "delay" else 3
+            spread = f" ± {statistics.stdev(values):.{digits}f}" if values[1:] else ""
+            cells.append(f"{statistics.mean(values):.{digits}f}{spread}")
+        print(f"| {name} | {len(rows[name])} |", " | ".join(cells), "|")
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--only", nargs="*", metavar="ROW", help="run only these rows")
+    parser.add_argument("--jobs", type=int, default=1, help="how many rows run at once")
+    args = parser.parse_args()
+    teacher, labelled = args.teacher or rapidocr_models(), args.out / "labelled"
+    if not (labelled / "run.json").exists():
+        farread("label", args.data / "street/train", "--out", labelled, "--teacher", teacher)
+
+    def run_row(name: str, seed: int) -> None:
+        folder, model = args.out / f"{name.partition(':')[0].replace(' ', '-')}-{seed}", teacher
+        if (folder / "figures.json").exists():
+            return
+        if recipe := (RECIPES | VARIANTS).get(name):
+            if (
+                not folder.exists()
+            ):  # links will do, since an artifact is replaced and never changed
+                shutil.copytree(
+                    labelled, folder, ignore=shutil.ignore_patterns("lock"), copy_function=os.link
+                )
+            recipe = replace(
+                trained_with(recipe, seed=seed), labelling=Labelling(), tracking=Tracking()
+            )
+            (folder / "recipe.toml").write_bytes(msgspec.toml.encode(recipe))
+            if name == TRUE_LABELS:
+                put_in_truth(RunFolder(folder))
+            farread("train", folder, "--recipe", folder / "recipe.toml")
+            model = folder / "student"
+        figures = measure(model, args.data, args.scorer, folder / "found")
+        (folder / "figures.json").write_text(json.dumps({"name": name, **figures}))
+
+    rows = [(name, 0) for name in ("teacher", *RECIPES, *VARIANTS)]
+    rows += [(name, seed) for seed in range(1, args.seeds) for name in RECIPES]
+    with ThreadPoolExecutor(args.jobs) as pool:
+        wanted = (row for row in rows if args.only is None or row[0] in args.only)
+        list(pool.map(lambda row: run_row(*row), wanted))
+    print_table(args.out)
+
+
+if __name__ == "__main__":
+    main()

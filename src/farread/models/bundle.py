@@ -1,0 +1,45 @@
+"""A Grounding DINO folder as one string of bytes, so that it is stored like any other model."""
+
+import io
+import json
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+CONFIG, WEIGHTS = "config.json", "model.safetensors"
+FILES = (
+    *(CONFIG, WEIGHTS, "preprocessor_config.json", "processor_config.json", "added_tokens.json"),
+    *("special_tokens_map.json", "tokenizer.json", "tokenizer_config.json", "vocab.txt"),
+)
+"""What transformers reads. Pickled weights are not among them."""
+
+
+def is_dino_folder(folder: Path) -> bool:
+    try:
+        return bool(json.loads((folder / CONFIG).read_bytes())["model_type"] == "grounding-dino")
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
+def is_bundle(model: bytes) -> bool:
+    return model.startswith(b"PK")
+
+
+def bundle_folder(folder: Path) -> bytes:
+    return bundle({n: (folder / n).read_bytes() for n in FILES if (folder / n).is_file()})
+
+
+def bundle(files: Mapping[str, bytes]) -> bytes:
+    """A zip file that depends on nothing but the names and contents."""
+    with io.BytesIO() as content:
+        with zipfile.ZipFile(content, "w") as archive:
+            for name in sorted(files):
+                entry = zipfile.ZipInfo(name)
+                entry.create_system = 0
+                archive.writestr(entry, files[name])
+        return content.getvalue()
+
+
+def unbundle(model: bytes) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(model)) as archive:
+        return {name: archive.read(name) for name in FILES if name in archive.namelist()}
