@@ -70,7 +70,7 @@ class Training(_Settings, frozen=True):
     """AdamW's weight decay."""
     ema_decay: Share = 0.99
     """How slowly the running average of the weights follows them."""
-    teacher_share: Share = 0.5
+    teacher_share: Share = 0.4
     """How much of the teacher's weights is blended back in, against forgetting."""
     pictures: Literal["mixed", "plain", "halved"] = "mixed"
     """Our mix, crops as they are, or crops at half size and blurred."""

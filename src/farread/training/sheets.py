@@ -20,11 +20,15 @@ SHEET_SIZE = (2 * PICTURE_SIZE[0], 2 * PICTURE_SIZE[1])
 """PP-OCR scales its features by their mean over the whole input, and goes nearly blind on a small
 one. So it is shown four pictures side by side, and learns weights that suit whole frames."""
 
-WHOLE_POSTER_SHARE = 0.3
-"""Of the rendered text, this much fills a picture, so that it can be large."""
+WHOLE_POSTER_SHARE = 0.25
+"""Of the rendered text, this much fills a picture, so that it can be large. As many pictures
+show large things that are not text."""
 
 MIN_TAUGHT_PX = 4
 """Lower text is an ignore region: to call it text would teach that any smudge is."""
+
+MAX_TAUGHT_PX = 48
+"""So is taller text in the footage, which is mostly blurred by motion or by enlarging."""
 
 MIN_SHOWN_SQUARES = 1.2
 """So is a word that a tile cuts down to fewer squares of its height."""
@@ -56,8 +60,9 @@ class Sheets:
 
     def _picture(self, rng: np.random.Generator) -> Iterator[tuple[int, int, Tile]]:
         (width, height), share = PICTURE_SIZE, self._settings.replay_share
-        if rng.random() < share * WHOLE_POSTER_SHARE:
-            yield 0, 0, self._tiles.poster(PICTURE_SIZE, rng)
+        if rng.random() < 2 * share * WHOLE_POSTER_SHARE:
+            whole = self._tiles.poster if rng.random() < 0.5 else self._tiles.close_up
+            yield 0, 0, whole(PICTURE_SIZE, rng)
             return
         y = round(height * rng.uniform(0.3, 0.7))
         for top, bottom in ((0, y), (y, height)):
@@ -72,5 +77,7 @@ def _teachable(tile: Tile) -> Tile:
     quads, whole = stack(tile.words), rectangle(0, 0, *tile.image.shape[1::-1])
     heights, shown = np.array(list(map(height_px, quads))), intersections(quads, whole[None])[:, 0]
     is_cut = shown < np.minimum(MIN_SHOWN_SQUARES * heights**2, 0.9 * areas(quads))
-    is_taught = (heights >= MIN_TAUGHT_PX) & ~is_cut
+    is_taught = (
+        (heights >= MIN_TAUGHT_PX) & ((heights <= MAX_TAUGHT_PX) | tile.is_rendered) & ~is_cut
+    )
     return replace(tile, words=list(quads[is_taught]), ignored=[*tile.ignored, *quads[~is_taught]])

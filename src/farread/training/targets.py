@@ -19,6 +19,7 @@ USUAL_AREA_PX = 450
 WORD_WEIGHTS = (0.6, 2.5)
 """The fewer a word's pixels, the more each weighs, or near words would drown out far ones."""
 
+RIM_PX = 2
 IGNORE_MARGIN_PX = 2
 
 NEIGHBOURHOOD_HEIGHTS = (2.5, 1)
@@ -52,10 +53,12 @@ def draw_targets(
     unknown = union(grow(quad, IGNORE_MARGIN_PX) for quad in ignored)
     weights = np.minimum(1 - (1 - NEIGHBOURHOOD_WEIGHT) * around, 1 - unknown)
     kernels = union(kernel_of(quad, STOCK_UNCLIP_RATIO, MIN_KERNEL_PX) for quad in words)
-    # A word's whole box counts, even in an ignore region: its rim keeps close lines apart.
+    # A word and its rim count even in an ignore region: that keeps boxes tight and lines apart.
     for quad in words:
         weight = np.clip((USUAL_AREA_PX / max(areas(quad[None])[0], 1)) ** 0.5, *WORD_WEIGHTS)
-        cv2.fillConvexPoly(weights, (quad - 0.5).round().astype(np.int32), float(weight))
+        cv2.fillConvexPoly(
+            weights, (grow(quad, RIM_PX) - 0.5).round().astype(np.int32), float(weight)
+        )
     return kernels, weights
 
 

@@ -97,6 +97,12 @@ class Tiles:
             image = degrade(image, rng, max_blur_px=0.3 + 0.06 * height)
         return Tile(image, words, is_rendered=True)
 
+    def close_up(self, size: tuple[int, int], rng: np.random.Generator) -> Tile:
+        """Background or decoys, enlarged. Without them, any large blob would become text."""
+        small = self._blank((size[0] // 2, size[1] // 2), rng)
+        doubtful = [2 * quad for quad in (*small.words, *small.ignored)]
+        return Tile(cv2.resize(small.image, size, interpolation=cv2.INTER_CUBIC), (), doubtful)
+
     def _blank(self, size: tuple[int, int], rng: np.random.Generator) -> Tile:
         scale = _log_uniform(*BLANK_SCALES, rng)
         spots = (self._anywhere(rng) for _ in range(BLANK_TRIES))
