@@ -9,8 +9,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from learning import farread as run_farread
-from learning import rapidocr_models
+from scoring import farread as run_farread
+from scoring import rapidocr_models
 from stacks import fresh_stack
 
 import farread

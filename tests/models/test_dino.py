@@ -31,11 +31,32 @@ def write_tiny_dino(folder):
         vocabulary[token] = vocabulary.pop(f"[unused{n}]")
     transformers.BertTokenizer(vocabulary).save_pretrained(folder)
     config = transformers.GroundingDinoConfig(
-        backbone_config=transformers.ResNetConfig(embedding_size=16, hidden_sizes=[16, 32, 32], depths=[1, 1, 1], layer_type="basic", out_indices=[2, 3]),
-        text_config=transformers.BertConfig(vocab_size=1100, hidden_size=16, num_hidden_layers=1, num_attention_heads=1, intermediate_size=16),
-        d_model=32, encoder_layers=1, decoder_layers=2, encoder_ffn_dim=32, decoder_ffn_dim=32,
-        encoder_attention_heads=2, decoder_attention_heads=2, encoder_n_points=1, num_feature_levels=2, num_queries=60, max_text_len=8,
-    )  # fmt: skip
+        backbone_config=transformers.ResNetConfig(
+            embedding_size=16,
+            hidden_sizes=[16, 32, 32],
+            depths=[1, 1, 1],
+            layer_type="basic",
+            out_indices=[2, 3],
+        ),
+        text_config=transformers.BertConfig(
+            vocab_size=1100,
+            hidden_size=16,
+            num_hidden_layers=1,
+            num_attention_heads=1,
+            intermediate_size=16,
+        ),
+        d_model=32,
+        encoder_layers=1,
+        decoder_layers=2,
+        encoder_ffn_dim=32,
+        decoder_ffn_dim=32,
+        encoder_attention_heads=2,
+        decoder_attention_heads=2,
+        encoder_n_points=1,
+        num_feature_levels=2,
+        num_queries=60,
+        max_text_len=8,
+    )
     transformers.GroundingDinoForObjectDetection(config).save_pretrained(folder)
     return folder
 

@@ -83,7 +83,7 @@ def _common(quad: Quad) -> dict[str, Any]:
 
 def _outline(quad: Quad, count: int) -> list[float]:
     """Evenly along the top and back along the bottom. Four such points are a straight Bézier."""
-    return _rounded(np.vstack([np.linspace(*quad[:2], count), np.linspace(*quad[2:], count)]))
+    return _rounded(np.vstack([np.linspace(quad[n], quad[n + 1], count) for n in (0, 2)]))
 
 
 def _rounded(points: np.ndarray) -> list[float]:

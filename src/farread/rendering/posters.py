@@ -33,7 +33,7 @@ def draw_poster(picture: Image, height_px: float, rng: np.random.Generator) -> l
     """Draw lines about `height_px` high on `picture`, and give their labels."""
     size = (picture.shape[1], len(picture))
     is_page = rng.random() < 0.25
-    lines, top = [], 0
+    lines, top = list[tuple[int, Image]](), 0
     while top < size[1] and len(lines) < (30 if is_page else rng.integers(1, 5)):
         height = max(round(height_px * (1 if is_page else np.exp(rng.normal(0, 0.25)))), 3)
         words = size[0] // (3 * height) + 1 if is_page else rng.choice((1, 1, 2, 3))

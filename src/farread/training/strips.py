@@ -80,7 +80,9 @@ def _cut_out(image: Image, quad: Quad, text: str) -> Example:
     margin = min(sides_px(quad))
     left, top = np.maximum(quad.min(0) - margin, 0).astype(int)
     right, bottom = (quad.max(0) + margin).astype(int)
-    return Example(image[top:bottom, left:right].copy(), quad - np.float32([left, top]), text)
+    return Example(
+        image[top:bottom, left:right].copy(), quad - np.array([left, top], np.float32), text
+    )
 
 
 def _shrunk(example: Example, height: float, rng: np.random.Generator) -> Example:
