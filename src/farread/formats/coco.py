@@ -53,10 +53,10 @@ def write_data_set(
         count = 0
         for number, (name, frame_index, image, boxes) in enumerate(pictures, 1):
             _, jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])
-            file_name = picture_name(name, frame_index)
+            file_name = f"{name}/{frame_index + 1:06d}.jpg"
             write_whole(folder / PICTURES / file_name, jpeg.tobytes())
             size = {"width": image.shape[1], "height": len(image)}
-            file.write(_entry(number, {"file_name": file_name, **size}))
+            file.write(_entry(number, {"file_name": file_name, "frame": frame_index + 1, **size}))
             for box in boxes:
                 if box.text is not None:
                     entry = {"image_id": number, **_common(box.quad), **fields(box.quad, box.text)}
@@ -66,10 +66,6 @@ def write_data_set(
         shutil.copyfileobj(notes, file)
         file.write(b"]}\n")
     return folder / ANNOTATIONS
-
-
-def picture_name(name: str, frame_index: int) -> str:
-    return f"{name}/{frame_index + 1:06d}.jpg"
 
 
 def _entry(number: int, fields: dict[str, Any]) -> bytes:

@@ -34,6 +34,8 @@ class _Result(msgspec.Struct):
 class _Picture(msgspec.Struct):
     id: int
     file_name: str
+    frame: int = 0
+    """From 1. Only farread's own data sets have it."""
 
 
 class _DataSet(msgspec.Struct):
@@ -96,6 +98,7 @@ def _read_results(path: Path, inputs: Mapping[str, Sequence[Path]]) -> dict[str,
             (name,) = inputs
         is_number = file.stem.isdecimal() and len(file.stem) < 10
         index = frames.get((name, file.name), int(file.stem) - 1 if is_number else -1)
+        index = picture.frame - 1 if picture.frame else index
         if name in inputs:
             if index < 0:
                 raise InputError(f"{listing}: {file} is not NAME/NUMBER.jpg, counted from 1")

@@ -15,7 +15,7 @@ from farread.arrays import Floats, Image
 from farread.device import best_device, mixed_precision
 from farread.errors import InputError
 from farread.geometry.kernels import padded
-from farread.geometry.quads import overlaps, rectangle, stack
+from farread.geometry.quads import ious, rectangle, stack
 from farread.models.bundle import unbundle
 from farread.models.protocols import Detection
 from farread.models.settings import PADDLEOCR as IMAGENET
@@ -29,7 +29,7 @@ USUAL_THRESHOLD = 0.25
 MIN_SCORE = 0.05
 """Every query gives a box, so hundreds in each picture score about nothing."""
 
-SAME_TEXT_OVERLAP = 0.8
+SAME_TEXT_IOU = 0.5
 MIN_SIDE_PX = 320
 """A smaller picture has fewer places than the model has queries."""
 
@@ -79,7 +79,7 @@ class Dino:
             if (corners[1] - corners[0] >= 1).all():
                 quad = padded(rectangle(*corners.flat))
                 taken = stack(one.quad for one in found)
-                if not (overlaps(quad[None], taken) > SAME_TEXT_OVERLAP).any():
+                if not (ious(quad[None], taken) > SAME_TEXT_IOU).any():
                     found.append(Detection(quad, float(scores[number])))
         return found
 

@@ -98,7 +98,7 @@ def _store_predictions(run: RunFolder, job: Job, footage: Footage, path: Path) -
     pictures = {name: footage.sources[recording].pictures for name, recording in named.items()}
     stored = {}
     for name, found in read_predictions(path, pictures):
-        stored[named[name]] = digest(content := encode(found))
+        stored[named[name]] = digest(content := encode(list(found.items())))
         run.store.write(model_key(stored[named[name]]), content)
     return stored
 

@@ -104,8 +104,10 @@ class Worker:
         frames, keep, name = self._frames(task.recording), self._keep, task.detector
         reader = keep.teacher(task.reader, lambda: OnnxReader(self._model(task.reader)))
         if isinstance(name, tasks.Saved):
-            load = partial(self._store.load, model_key(name.digest), dict[int, list[Detection]])
-            saved = keep.get("predictions", name, load)
+            load = partial(
+                self._store.load, model_key(name.digest), list[tuple[int, list[Detection]]]
+            )
+            saved = keep.get("predictions", name, lambda: dict(load()))
             return read_predictions(frames, task.clip, saved, reader, task.settings)
         if task.earlier_key:
             detector = keep.get("student", name, lambda: open_detector(self._model(name)))
