@@ -113,7 +113,7 @@ class Recipe(_Settings, frozen=True):
 _DEFAULT = Recipe()
 _PUBLISHED = Training(
     steps=_DEFAULT.rounds * _DEFAULT.training.steps,
-    learning_rate=1e-3,
+    learning_rate=3e-4,
     ema_decay=0.999,
     teacher_share=0.0,
     replay_share=0.0,
@@ -158,9 +158,11 @@ def deployed_at(recipe: Recipe, deploy_size: int | None) -> Recipe:
     """With `--deploy-size`, if that was given."""
     if deploy_size is None:
         return recipe
-    settings = msgspec.to_builtins(recipe)
-    settings["sampling"]["deploy_size"] = deploy_size
-    return parse_recipe(msgspec.toml.encode(settings).decode(), f"deploy size {deploy_size}")
+    try:
+        sampling = {**msgspec.to_builtins(recipe.sampling), "deploy_size": deploy_size}
+        return replace(recipe, sampling=msgspec.convert(sampling, Sampling))
+    except msgspec.ValidationError as error:
+        raise InputError(f"{deploy_size}: not a valid deploy size: {error}") from error
 
 
 def parse_recipe(text: str, place: object = "recipe") -> Recipe:

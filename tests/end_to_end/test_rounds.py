@@ -8,7 +8,7 @@ from support import read_xml, write_street
 import farread
 from farread.formats.icdar import IGNORE
 from farread.models.pair import find_pair
-from farread.recipe import Recipe, Training
+from farread.recipe import Recipe, Sampling, Training
 from farread.run.folder import RunFolder
 from farread.run.plan import last_round
 from farread.run.rounds import Round
@@ -121,6 +121,11 @@ def test_training_and_the_proof_see_frames_at_the_deploy_size(video_pair):
     assert len(halved) > 20
     assert all(quad == pytest.approx(whole[key] / 2, abs=0.01) for key, quad in halved.items())
     assert json.loads((result.student / "student.json").read_text())["deploy_size"] == 320
+
+
+def test_a_split_in_time_that_would_test_nothing_is_refused(video_pair):
+    with pytest.raises(farread.InputError, match="two clips with text"):
+        farread.train(video_pair, recipe=Recipe(sampling=Sampling(split="time")))
 
 
 def test_the_baseline_learns_from_detections_and_is_tested_on_tracks(video_pair):

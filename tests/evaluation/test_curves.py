@@ -61,6 +61,15 @@ def test_evaluate_gives_figures_by_height_and_both_delay_curves_as_json_and_as_a
     assert Image.open(tmp_path / "plot.png").size == (1100, 800)
 
 
+def test_files_are_paired_in_any_letter_case_and_never_swapped(files, tmp_path):
+    expected = farread.evaluate("detection", *files)
+    with pytest.raises(farread.InputError, match="the truth comes first"):
+        farread.evaluate("detection", *files[::-1])
+    for path in files:
+        path.rename(path.with_suffix(".XML"))
+    assert farread.evaluate("detection", tmp_path, tmp_path) == expected
+
+
 def test_a_detector_that_finds_nothing_still_gets_figures_and_a_plot(files, tmp_path):
     write_icdar(files[1], [])
     card = farread.evaluate("detection", *files, plot=tmp_path / "plot.svg")

@@ -60,6 +60,21 @@ def test_an_export_opens_in_cocos_own_reader_with_the_runs_labels_and_frames(
     assert np.median(cv2.absdiff(saved, open_frames(video).at(int(number) - 1))) <= 1
 
 
+def test_a_data_set_replaces_only_an_earlier_one_of_its_own_kind(learnt, predicted, tmp_path):
+    (tmp_path / "annotations.json").write_text("mine")
+    for folder in (tmp_path, predicted[2]):
+        with pytest.raises(farread.InputError, match="name another folder"):
+            farread.export(learnt.run, folder, format="deepsolo")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+    for _ in range(2):
+        farread.detect(
+            predicted[2] / "images/street_0/000001.jpg",
+            tmp_path / "again",
+            model="builtin",
+            format="dptext",
+        )
+
+
 def test_an_export_with_pictures_says_which_video_is_missing(run_copy, streets, tmp_path):
     (job := run_copy / "run.json").write_text(job.read_text().replace(".mp4", ".gone"))
     with pytest.raises(farread.InputError, match=r"street_.\.gone: .* --videos"):
@@ -99,7 +114,7 @@ def test_any_detectors_xml_is_a_teacher_too(streets, tmp_path):
     first, second, *_ = streets
     farread.detect(first, tmp_path / "saved", model="builtin")
     options = {"out": tmp_path / "run", "teacher": tmp_path / "saved", "reader": "builtin"}
-    assert farread.label(first, **options).inputs[0].far_labels > 20
+    assert farread.label(first, **options).inputs[0].labels > 150
     with pytest.raises(farread.InputError, match=r"street_1\.xml: no such file"):
         farread.label(second, **options)
     with pytest.raises(farread.InputError, match="name it again, with its predictions"):

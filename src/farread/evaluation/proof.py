@@ -69,7 +69,9 @@ def judge(proof: Proof) -> Verdict:
         return Verdict(outcome, reason, len(gains), stock, equal)
 
     if not proof.teacher.words:
-        return verdict("unproven", "there was no footage with text to hold out for a test")
+        return verdict(
+            "unproven", "no footage was left for a test, apart from text that it learnt from"
+        )
     if (stock.student.near_recall or 0) < (stock.teacher.near_recall or 0) - MAX_NEAR_LOSS:
         return verdict("not better", "it misses near text that the teacher finds")
     if (stock.student.near_read or 0) < (stock.teacher.near_read or 0) - MAX_NEAR_LOSS:

@@ -13,6 +13,7 @@ import numpy as np
 
 from farread.arrays import Image, Quad
 from farread.atomic import replacing, write_whole
+from farread.errors import InputError
 from farread.formats.icdar import Box
 from farread.geometry.quads import areas, clockwise
 
@@ -45,11 +46,17 @@ DATA_SETS: dict[str, Fields] = {"deepsolo": deepsolo_fields, "dptext": dptext_fi
 
 
 def write_data_set(
-    folder: Path, pictures: Iterable[tuple[str, int, Image, Sequence[Box]]], fields: Fields
+    folder: Path, pictures: Iterable[tuple[str, int, Image, Sequence[Box]]], format: str, maker: str
 ) -> Path:
     """From an input's name, a frame index, the frame and its boxes. Holds one frame at a time."""
-    with replacing(folder / ANNOTATIONS) as file, tempfile.TemporaryFile(dir=folder) as notes:
-        file.write(b'{"categories": [{"id": 1, "name": "text"}],\n"images": [')
+    path, fields = folder / ANNOTATIONS, DATA_SETS[format]
+    heading = f'{{"info": {{"description": "{maker} for {format}, model-labelled"}},\n'.encode()
+    if path.exists():
+        with path.open("rb") as old:
+            if old.read(len(heading)) != heading:
+                raise InputError(f"{path}: not from `{maker}` for {format}; name another folder")
+    with replacing(path) as file, tempfile.TemporaryFile(dir=folder) as notes:
+        file.write(heading + b'"categories": [{"id": 1, "name": "text"}],\n"images": [')
         count = 0
         for number, (name, frame_index, image, boxes) in enumerate(pictures, 1):
             _, jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])
@@ -65,7 +72,7 @@ def write_data_set(
         notes.seek(0)
         shutil.copyfileobj(notes, file)
         file.write(b"]}\n")
-    return folder / ANNOTATIONS
+    return path
 
 
 def _entry(number: int, fields: dict[str, Any]) -> bytes:

@@ -34,6 +34,16 @@ Boxes: TypeAlias = Mapping[int, Sequence[Box]]
 """By frame index."""
 
 
+def files_named(folder: Path, names: Iterable[str]) -> list[Path]:
+    """`NAME.xml` for each name, in whichever letter case the folder has it."""
+    known = {path.relative_to(folder).as_posix().casefold(): path for path in folder.rglob("*")}
+    paths = (folder / f"{name}.xml" for name in names)
+    return [
+        p if p.exists() else known.get(p.relative_to(folder).as_posix().casefold(), p)
+        for p in paths
+    ]
+
+
 def read_icdar(path: Path) -> Boxes:
     """Corners may come in any order, and names in any letter case."""
     frames: dict[int, list[Box]] = {}

@@ -14,7 +14,7 @@ import numpy as np
 
 from farread.errors import InputError
 from farread.formats.coco import ANNOTATIONS
-from farread.formats.icdar import MAX_NUMBER, read_icdar
+from farread.formats.icdar import MAX_NUMBER, files_named, read_icdar
 from farread.geometry.quads import clockwise, height_px
 from farread.models.protocols import Detection
 
@@ -59,9 +59,8 @@ def read_predictions(
         results = _read_results(path / RESULTS if path.is_dir() else path, inputs)
         found = ((name, path, results[name]) for name in inputs)
     elif path.is_dir():
-        files = {p.relative_to(path).as_posix().casefold(): p for p in path.rglob("*")}
-        paths = {name: files.get(f"{name}.xml".casefold(), path / f"{name}.xml") for name in inputs}
-        found = ((name, file, _read_xml(file)) for name, file in paths.items())
+        files = zip(inputs, files_named(path, inputs), strict=True)
+        found = ((name, file, _read_xml(file)) for name, file in files)
     elif len(inputs) == 1:
         found = ((name, path, _read_xml(path)) for name in inputs)
     else:

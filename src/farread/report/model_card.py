@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import PurePath
 
 import jinja2
 import msgspec
@@ -19,7 +18,8 @@ def render_model_card(
     job: Job, last: Round, card: StudentCard, inputs: Sequence[InputSummary]
 ) -> str:
     recipe = msgspec.to_builtins(job.recipe)
-    recipe["tracking"]["carrier_model"] = PurePath(job.recipe.tracking.carrier_model).name
+    if not re.fullmatch(r"facebook/[\w.-]+", job.recipe.tracking.carrier_model):
+        recipe["tracking"]["carrier_model"] = "(left out, since it may be a path)"
     environment = jinja2.Environment(  # noqa: S701 (it is Markdown, and `plain` guards the names)
         loader=jinja2.PackageLoader("farread.report", "."),
         undefined=jinja2.StrictUndefined,

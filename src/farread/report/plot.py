@@ -33,17 +33,17 @@ def write_plot(path: Path, cards: Mapping[str, Scorecard]) -> None:
             (precision, [band.precision for band in bands], "o-", name),
         ):
             known = [math.nan if share is None else share for share in shares]
-            axes.plot(heights, known, style, color=colour, label=label.strip())
+            axes.plot(heights, known, style, color=colour, alpha=0.8, label=label.strip())
         for axes, curve in ((detection, card.detection_curve), (spotting, card.spotting_curve)):
             rates = [point.false_alarm_rate for point in curve]
             axes.plot(rates, [point.delay for point in curve], ".-", color=colour)
             axes.set(xlabel="false-alarm rate", ylabel=f"mean delay, in {card.delay_unit}")
-    where = f"at an overall precision of {EQUAL_PRECISION}"
+    where = f"at an overall precision of {EQUAL_PRECISION} or more"
     recall.set(title=f"Recall {where}", xlabel="height of the word, in px", ylim=(0, 1.03))
     precision.set(title=f"Precision {where}", xlabel="height of the box, in px", ylim=(0, 1.03))
     detection.set(title="Delay until found", ylim=(0, None))
     spotting.set(title="Delay until found and read", ylim=(0, None))
-    recall.legend()
+    recall.legend(handlelength=4)
     for axes in figure.axes:
         axes.grid(alpha=0.3)
     with replacing(path) as file:

@@ -67,7 +67,13 @@ def last_round(job: Job, store: Store) -> Round:
 
 
 def check_learnable(job: Job, store: Store) -> None:
-    if not Round(job, store).split.training:
+    split = Round(job, store).split
+    if split.training and job.recipe.sampling.split == "time" and not split.proof:
+        raise InputError(
+            'split = "time" leaves nothing to test on: it needs a recording of two clips with '
+            "text or more, whose end was never learnt from"
+        )
+    if not split.training:
         first, *others = (entry.path for entry in job.inputs if not entry.held_out)
         where = f"{first} and {len(others)} more" if others else first
         raise InputError(

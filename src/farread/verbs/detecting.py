@@ -68,7 +68,7 @@ def detect(
     with progress_bar("Detecting", sum(counts), progress) as advance_to:
         if format in DATA_SETS:
             pictures = ((name, *frame) for name, source in named for frame in frames(source))
-            return [write_data_set(folder, pictures, DATA_SETS[format])]
+            return [write_data_set(folder, pictures, format, "farread detect")]
         for name, source in named:
             write_icdar(folder / f"{name}.xml", ((i, boxes) for i, _, boxes in frames(source)))
     return [folder / f"{name}.xml" for name in names]

@@ -9,11 +9,13 @@ from farread.evaluation.labels import LabelFigures, match_files, score_labels
 from farread.evaluation.proof import Proof
 from farread.evaluation.scorecard import Scorecard, Scorecards, scorecard
 from farread.evaluation.tracking import TrackingFigures, score_tracking
-from farread.formats.icdar import Boxes, read_icdar
+from farread.formats.icdar import Boxes, files_named, read_icdar
 from farread.paths import PathName
 from farread.report.plot import check_plot, write_plot
 from farread.run.folder import RunFolder
 from farread.run.plan import last_round, next_tasks
+
+TRUTH_ENDING = "_gt.xml"
 
 Subject: TypeAlias = Literal["tracking", "labels", "detection", "student"]
 Evaluation: TypeAlias = TrackingFigures | LabelFigures | Scorecard | Scorecards
@@ -67,7 +69,7 @@ def _held_out_cards(run: RunFolder) -> Scorecards:
         raise InputError(f"{run.path}: it has no student yet; `farread train` makes one")
     proof = run.store.load(last_round(job, run.store).prove.key, Proof)
     if not proof.teacher.words:
-        raise InputError(f"{run.path}: it had no footage with text to hold out for a test")
+        raise InputError(f"{run.path}: no footage was left for a test of its student")
     return Scorecards(scorecard(proof.teacher, "seconds"), scorecard(proof.student, "seconds"))
 
 
@@ -81,12 +83,16 @@ def _are_unrelated(clips: list[tuple[Boxes, Boxes]]) -> bool:
 
 
 def _pairs(truth: Path, found: Path) -> list[tuple[Path, Path]]:
+    if found.name.casefold().endswith(TRUTH_ENDING) and not truth.name.casefold().endswith(
+        TRUTH_ENDING
+    ):
+        raise InputError(f"{found}: the truth comes first, and what was found second")
     if not truth.is_dir():
         return [(truth, found)]
     if not found.is_dir():
         raise InputError(f"{found}: not a folder, though the truth is one")
-    paths = sorted(truth.rglob("[!.]*_GT.xml"))
+    paths = [p for p in sorted(truth.rglob("[!.]*")) if p.name.casefold().endswith(TRUTH_ENDING)]
     if not paths:
         raise InputError(f"{truth}: the folder holds no files named NAME_GT.xml")
-    names = (str(path.relative_to(truth)).removesuffix("_GT.xml") for path in paths)
-    return [(path, found / f"{name}.xml") for path, name in zip(paths, names, strict=True)]
+    names = [path.relative_to(truth).as_posix()[: -len(TRUTH_ENDING)] for path in paths]
+    return list(zip(paths, files_named(found, names), strict=True))

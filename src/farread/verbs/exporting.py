@@ -47,7 +47,7 @@ def export(
             for name, recording in named
             for picture in _pictures(store, recording, sources[recording], plans[recording])
         )
-        return [write_data_set(target, pictures, DATA_SETS[format])]
+        return [write_data_set(target, pictures, format, "farread export")]
     for name, recording in named:
         frames = _frames(store, plans[recording])
         write_icdar(target / f"{name}.xml", ((frame.frame_index, boxes) for frame, boxes in frames))
