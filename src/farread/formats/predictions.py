@@ -112,7 +112,7 @@ def _read_results(path: Path, inputs: Mapping[str, Sequence[Path]]) -> dict[str,
 
 def _decode(path: Path, kind: type[T]) -> T:
     try:
-        return msgspec.json.decode(path.read_text("utf-8-sig"), type=kind)
+        return msgspec.json.decode(path.read_text("utf-8-sig"), type=kind, strict=False)
     except FileNotFoundError as error:
         raise InputError(
             f"{path}: no such file; {RESULTS} and {ANNOTATIONS} go together"
