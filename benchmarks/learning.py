@@ -1,11 +1,13 @@
 """Time `learn` on DATA/street/train into a new folder, then score labels, teacher and student."""
 
+from pathlib import Path
+
 from scoring import farread, measure, parser_for, rapidocr_models, score
 
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("--recipe", default="default")
+    parser.add_argument("--teacher", type=Path, help="a model folder (default: RapidOCR's)")
     args = parser.parse_args()
     args.out.mkdir(parents=True)
     teacher, run, train = (
@@ -14,9 +16,7 @@ def main() -> None:
         args.data / "street" / "train",
     )
 
-    seconds, gigabytes = farread(
-        "learn", train, "--out", run, "--teacher", teacher, "--recipe", args.recipe
-    )
+    seconds, gigabytes = farread("learn", train, "--out", run, "--teacher", teacher)
     farread("export", run, "--out", args.out / "labels")
     labels = score(args.scorer, "labels", train, args.out / "labels")
     before = measure(teacher, args.data, args.scorer, args.out / "teacher")

@@ -1,11 +1,13 @@
 """Compare the recipes over three seeds, and the default with each ingredient taken out.
 
-Every row trains on one labelling of DATA/street/train, for as many steps. Finished rows are kept in
-the output folder, so a repeat goes on and prints them all.
+It goes on from the folder that learning.py made: every row starts from that run's first labels, and
+trains for as many steps. Finished rows are kept, so a repeat goes on and prints them all.
 """
 
+import argparse
 import json
 import os
+import re
 import shutil
 import statistics
 from collections import defaultdict
@@ -15,7 +17,7 @@ from typing import Any
 
 import msgspec
 from msgspec.structs import replace
-from scoring import farread, measure, parser_for, rapidocr_models
+from scoring import FIGURES, farread, measure, parser_for
 
 from farread.formats.icdar import read_icdar
 from farread.geometry.quads import stack
@@ -44,7 +46,6 @@ VARIANTS = {
     "default without blending": trained_with(DEFAULT, teacher_share=0.0),
     "default without replay": trained_with(DEFAULT, replay_share=0.0),
     "default without varied tiles": trained_with(DEFAULT, pictures="plain"),
-    "default without training the encoder": trained_with(DEFAULT, freeze_encoder=True),
     "default without training the reader": replace(DEFAULT, reading=Reading(step_share=0.0)),
     TRUE_LABELS: ONE_ROUND,
 }
@@ -66,19 +67,40 @@ def put_in_truth(run: RunFolder) -> None:
         run.store.delete(scenes.crop.key)
 
 
-def print_table(out: Path) -> None:
-    rows = defaultdict(list)
-    for path in out.glob("*/figures.json"):
-        row = json.loads(path.read_text())
-        rows[row["name"]].append(row)
+def run_row(name: str, seed: int, args: argparse.Namespace) -> None:
+    if (found := folder_of(name, seed, args.out)).joinpath(FIGURES).exists():
+        return
+    run, recipe = found / "run", trained_with((RECIPES | VARIANTS)[name], seed=seed)
+    if not run.exists():  # links will do, since a run's files are replaced and never changed
+        shutil.copytree(
+            args.out / "run", run, ignore=shutil.ignore_patterns("lock"), copy_function=os.link
+        )
+    shared = replace(recipe, labelling=Labelling(), tracking=Tracking())
+    (found / "recipe.toml").write_bytes(msgspec.toml.encode(shared))
+    if name == TRUE_LABELS:
+        put_in_truth(RunFolder(run))
+    farread("train", run, "--recipe", found / "recipe.toml")
+    measure(run / "student", args.data, args.scorer, found)
+
+
+def folder_of(name: str, seed: int, out: Path) -> Path:
+    done_by_learning = {("teacher", 0): "teacher", ("default", 0): "student"}
+    return out / done_by_learning.get((name, seed), re.sub(r"\W+", "-", f"{name} {seed}"))
+
+
+def print_table(rows: list[tuple[str, int]], out: Path) -> None:
+    results = defaultdict(list)
+    for name, seed in rows:
+        if (path := folder_of(name, seed, out) / FIGURES).exists():
+            results[name].append(json.loads(path.read_text()))
     print("| row | seeds |", " | ".join(COLUMNS), "|\n|" + "---|" * (2 + len(COLUMNS)))
-    for name in filter(rows.get, ("teacher", *RECIPES, *VARIANTS)):
+    for name, seeds in results.items():
         cells = []
         for column in COLUMNS:
-            values, digits = [row[column] for row in rows[name]], 1 if column == "delay" else 3
+            values, digits = [figures[column] for figures in seeds], 1 if column == "delay" else 3
             spread = f" ± {statistics.stdev(values):.{digits}f}" if values[1:] else ""
             cells.append(f"{statistics.mean(values):.{digits}f}{spread}")
-        print(f"| {name} | {len(rows[name])} |", " | ".join(cells), "|")
+        print(f"| {name} | {len(seeds)} |", " | ".join(cells), "|")
 
 
 def main() -> None:
@@ -87,38 +109,14 @@ def main() -> None:
     parser.add_argument("--only", nargs="*", metavar="ROW", help="run only these rows")
     parser.add_argument("--jobs", type=int, default=1, help="how many rows run at once")
     args = parser.parse_args()
-    teacher, labelled = args.teacher or rapidocr_models(), args.out / "labelled"
-    if not (labelled / "run.json").exists():
-        farread("label", args.data / "street/train", "--out", labelled, "--teacher", teacher)
-
-    def run_row(name: str, seed: int) -> None:
-        folder, model = args.out / f"{name.partition(':')[0].replace(' ', '-')}-{seed}", teacher
-        if (folder / "figures.json").exists():
-            return
-        if recipe := (RECIPES | VARIANTS).get(name):
-            if (
-                not folder.exists()
-            ):  # links will do, since an artifact is replaced and never changed
-                shutil.copytree(
-                    labelled, folder, ignore=shutil.ignore_patterns("lock"), copy_function=os.link
-                )
-            recipe = replace(
-                trained_with(recipe, seed=seed), labelling=Labelling(), tracking=Tracking()
-            )
-            (folder / "recipe.toml").write_bytes(msgspec.toml.encode(recipe))
-            if name == TRUE_LABELS:
-                put_in_truth(RunFolder(folder))
-            farread("train", folder, "--recipe", folder / "recipe.toml")
-            model = folder / "student"
-        figures = measure(model, args.data, args.scorer, folder / "found")
-        (folder / "figures.json").write_text(json.dumps({"name": name, **figures}))
-
-    rows = [(name, 0) for name in ("teacher", *RECIPES, *VARIANTS)]
+    if not (args.out / "student" / FIGURES).exists():
+        parser.error("run learning.py with the same --out first")
+    rows = [("teacher", 0), *((name, 0) for name in RECIPES | VARIANTS)]
     rows += [(name, seed) for seed in range(1, args.seeds) for name in RECIPES]
+    wanted = (row for row in rows if args.only is None or row[0] in args.only)
     with ThreadPoolExecutor(args.jobs) as pool:
-        wanted = (row for row in rows if args.only is None or row[0] in args.only)
-        list(pool.map(lambda row: run_row(*row), wanted))
-    print_table(args.out)
+        list(pool.map(lambda row: run_row(*row, args), wanted))
+    print_table(rows, args.out)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,8 @@ from xml.etree import ElementTree
 
 from farread.models.settings import STOCK
 
+FIGURES = "figures.json"
+
 
 def farread(*arguments: str | Path) -> tuple[float, float]:
     """Run the command line. Gives its seconds and its peak memory in GB."""
@@ -62,7 +64,9 @@ def measure(model: Path, data: Path, scorer: Path, out: Path) -> dict[str, float
         figures[f"stills at {scale}"] = score(scorer, "stills", stills, out / f"stills-{scale}")[
             "recall"
         ]
-    return figures | {"seconds to detect and read": seconds}
+    figures["seconds to detect and read"] = seconds
+    (out / FIGURES).write_text(json.dumps(figures))
+    return figures
 
 
 def rapidocr_models() -> Path:
@@ -77,5 +81,4 @@ def parser_for(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("data", type=Path)
     parser.add_argument("--scorer", type=Path, required=True)
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--teacher", type=Path, help="a model folder (default: RapidOCR's)")
     return parser

@@ -71,10 +71,8 @@ class Worker:
                 return self._detect(task, on_progress)
             case tasks.TrackTask(detect, tracking, earlier_key):
                 frames, looks = self._frames(detect.recording), load(detect.key, list[Look])
-                earlier, tracker = (
-                    load(earlier_key, list[Track]) if earlier_key else [],
-                    Trackers(tracking),
-                )
+                earlier = load(earlier_key, list[Track]) if earlier_key else []
+                tracker = Trackers(tracking)
                 return track_clip(frames, detect.clip, looks, tracker, detect.settings, earlier)
             case tasks.CarryTask(tasks.TrackTask(detect, tracking) as track):
                 frames, found = self._frames(detect.recording), load(track.key, list[Track])
@@ -85,10 +83,8 @@ class Worker:
             case tasks.FuseTask():
                 return self._fuse(task)
             case tasks.CropTask(fuse, size, count, deploy_size):
-                frames, labels = (
-                    self._frames(fuse.detect.recording),
-                    load(fuse.key, list[FrameLabels]),
-                )
+                frames = self._frames(fuse.detect.recording)
+                labels = load(fuse.key, list[FrameLabels])
                 rng = np.random.default_rng(list(task.key.encode()))
                 return cut_crops(frames, labels, size, count, rng, deploy_size)
             case tasks.TrainTask():

@@ -8,8 +8,8 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from farread.arrays import Floats, Image, Quad
-from farread.geometry.quads import FAR_PX, height_px, is_inside, touches, transform, warp
+from farread.arrays import Floats, Image, Quad, Quads
+from farread.geometry.quads import FAR_PX, height_px, is_inside, stack, touches, transform, warp
 from farread.recipe import Training
 from farread.rendering.posters import draw_poster
 from farread.sampling.scenes import Scene
@@ -177,14 +177,12 @@ class Tiles:
         matrix = np.column_stack([linear, (size - linear @ scaled_size) / 2])
         order = [1, 0, 3, 2] if np.linalg.det(linear) < 0 else slice(None)
 
-        def placed(quads: Sequence[Quad]) -> list[Quad]:
-            moved = (
-                transform((q[order] - (left, top)) * scaled_size / window, matrix) for q in quads
-            )
+        def placed(quads: Quads) -> list[Quad]:
+            moved = transform((quads[:, order] - (left, top)) * scaled_size / window, matrix)
             return [quad for quad in moved if touches(quad, *size)]
 
         image = warp(scaled, matrix, size, border=cv2.BORDER_CONSTANT)
-        return Tile(image, placed([one.quad for one in scene.labels]), placed(list(scene.ignored)))
+        return Tile(image, placed(stack(one.quad for one in scene.labels)), placed(scene.ignored))
 
 
 def _worn(tile: Tile, scale: float, rng: np.random.Generator) -> Tile:
