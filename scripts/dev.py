@@ -79,7 +79,13 @@ def main(arguments: list[str]) -> None:
         install_browser()
         install_font()
         os.environ["OMP_NUM_THREADS"] = "1"  # torch's threads slow each other on busy cores
-        run(BIN / "pytest", "--numprocesses=2", "--dist=loadfile", *options)
+        run(
+            BIN / "pytest",
+            "--numprocesses=2",
+            "--dist=loadfile",
+            "--no-loadscope-reorder",
+            *options,
+        )
     elif verb == "image" and options in (["cpu"], ["cuda"]):
         install(".[dev]")
         check_image(*options)

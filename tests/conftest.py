@@ -11,6 +11,11 @@ settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that neither core idles at the end."""
+    items.sort(key=lambda item: item.path.name not in ("test_demo.py", "test_drop_in.py"))
+
+
 @pytest.fixture(autouse=True)
 def no_models_from_the_environment(monkeypatch):
     monkeypatch.delenv("FARREAD_TEACHER", raising=False)

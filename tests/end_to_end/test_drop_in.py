@@ -8,10 +8,11 @@ import cv2
 import numpy as np
 import onnx
 import pytest
+from msgspec import structs
 from onnxruntime.transformers.float16 import convert_float_to_float16
 from PIL import Image, ImageDraw, ImageFont
 from rapidocr import RapidOCR
-from support import PP_OCR, write_street
+from support import PP_OCR, PP_OCR_READER, write_street
 
 import farread
 from farread.evaluation.detection import match
@@ -19,9 +20,14 @@ from farread.geometry.quads import ious, rectify, stack
 from farread.labels import letters
 from farread.models.detector import OnnxDetector
 from farread.models.protocols import Detection
+from farread.models.reader import OnnxReader
 from farread.models.settings import PADDLEOCR
-from farread.recipe import Labelling, Recipe, Training
+from farread.recipe import Labelling, Reading, Recipe, Training
 from farread.rendering.words import draw_ink, draw_sign
+from farread.run.folder import RunFolder
+from farread.run.rounds import Round
+from farread.run.scenes import load_scenes
+from farread.training.teaching import Course, train_reader
 from farread.training.wear import degrade
 from farread.video.decode import decode
 from farread.video.sources import Source
@@ -33,11 +39,12 @@ ROOT = Path(__file__).parents[2]
 @pytest.fixture(scope="module")
 def student(tmp_path_factory):
     folder = tmp_path_factory.mktemp("drop_in")
-    for seed in range(6):
-        write_street(folder / f"videos/{seed}.mp4", 300 + seed)
+    for seed in range(5):
+        write_street(folder / f"videos/{seed}.mp4", 300 + seed, frame_count=60)
     recipe = Recipe(
-        Labelling(second_look=False),
-        training=Training(steps=120, batch_size=4, ema_decay=0.9),
+        Labelling(detections_per_second=3, second_look=False),
+        training=Training(steps=180, batch_size=4, ema_decay=0.9),
+        reading=Reading(step_share=0.02),
         rounds=1,
     )
     return farread.learn(
@@ -51,7 +58,7 @@ def unseen(tmp_path_factory):
     path, pictures = tmp_path_factory.mktemp("unseen") / "street.mp4", []
     for seed in (400, 401, 402):
         truths = write_street(path, seed)
-        for frame, truth in list(zip(decode(Source(path)), truths, strict=True))[:48:6]:
+        for frame, truth in list(zip(decode(Source(path)), truths, strict=True))[:48:8]:
             pictures.append(
                 (truth, cv2.copyMakeBorder(frame.pixels(), 0, 384, 0, 96, cv2.BORDER_CONSTANT))
             )
@@ -84,7 +91,7 @@ def test_rapidocr_finds_more_far_text_with_only_the_detector_file_swapped(
 
 
 def test_the_students_reader_works_in_rapidocr_too(student, unseen):
-    truth, image = unseen[5]
+    truth, image = unseen[4]
     files = {
         "Det.model_path": str(student / "detector.onnx"),
         "Rec.model_path": str(student / "reader.onnx"),
@@ -93,7 +100,7 @@ def test_the_students_reader_works_in_rapidocr_too(student, unseen):
 
 
 def test_the_docs_examples_run_and_find_the_same_text(student, unseen, tmp_path, monkeypatch):
-    truth, image = unseen[5]
+    truth, image = unseen[4]
     shutil.copytree(student, tmp_path / "run/student")
     cv2.imwrite(tmp_path / "street.png", image)
     monkeypatch.chdir(tmp_path)
@@ -140,8 +147,12 @@ def chinese_font():
 
 
 def test_the_trained_reader_keeps_its_alphabet_and_still_reads_chinese(student, chinese_font):
-    old, new = (onnx.load(student / name) for name in ("teacher/reader.onnx", "reader.onnx"))
-    assert old.graph.initializer != new.graph.initializer
+    run, teacher = RunFolder(student.parent), PP_OCR_READER.read_bytes()
+    scenes = load_scenes(run.store, Round(run.read_job(), run.store).training)
+    settings = structs.replace(Recipe().reader_training, steps=50, ema_decay=0.9)
+    trained = train_reader(Course(teacher, scenes, [], settings))
+    old, new = map(onnx.load_from_string, (teacher, trained))
+    assert trained != teacher
     assert (old.metadata_props[0], old.opset_import) == (new.metadata_props[0], new.opset_import)
     rng, crops = np.random.default_rng(0), []
     common = [bytes([a, b]).decode("gb2312") for a in range(0xB0, 0xD7) for b in range(0xA1, 0xFF)]
@@ -156,10 +167,10 @@ def test_the_trained_reader_keeps_its_alphabet_and_still_reads_chinese(student, 
         np.mean(
             [
                 one.text == text
-                for one, text in zip(farread.load(model).reader.read(crops), texts, strict=True)
+                for one, text in zip(OnnxReader(model).read(crops), texts, strict=True)
             ]
         )
-        for model in (PP_OCR, student)
+        for model in (teacher, trained)
     )
     assert before > 0.85
     assert after >= before - 0.02

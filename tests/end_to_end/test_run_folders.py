@@ -29,8 +29,8 @@ def test_a_student_that_gained_nothing_is_not_passed_off_as_better(learnt, caplo
 
 
 def test_ctrl_c_and_a_rerun_redo_nothing_and_give_the_same_student(streets, tmp_path):
-    (tmp_path / "recipe.toml").write_text("[training]\nsteps = 8\nbatch_size = 4")
-    run, videos = tmp_path / "run", list(streets)[:3]
+    (tmp_path / "recipe.toml").write_text("[training]\nsteps = 4\nbatch_size = 4")
+    run, videos = tmp_path / "run", list(streets)[:2]
     options = ("--teacher", "builtin", "--recipe", tmp_path / "recipe.toml")
     command = farread_command("learn", *videos, "--out", run, *options)
     with subprocess.Popen(

@@ -13,7 +13,7 @@ from rig import LEASE_SECONDS, RECIPE, Rig, ended, exported, succeeded, until
 from support import read_xml, run_farread
 
 import farread
-from farread.recipe import Labelling, Tracking, Training
+from farread.recipe import Labelling, Reading, Tracking, Training
 from farread.run.store import FolderStore
 from farread.run.tasks import StoredStudent
 from farread.v1 import gateway_pb2 as pb
@@ -140,7 +140,12 @@ def test_an_upload_goes_on_where_a_killed_gateway_left_it(rig, client, gateway, 
 
 
 def test_training_resumes_from_its_last_checkpoint(rig, client, label, tmp_path):
-    job = label(label_only=False, recipe=structs.replace(RECIPE, training=Training(steps=40)))
+    job = label(
+        label_only=False,
+        recipe=structs.replace(
+            RECIPE, training=Training(steps=40, batch_size=4), reading=Reading(step_share=0)
+        ),
+    )
     state = until(lambda: [c.name for c in client.checkpoints(job.id) if "state" in c.name])[0]
     rig.kill("training")
     key = f"jobs/{job.id}/{state}"

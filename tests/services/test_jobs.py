@@ -52,7 +52,7 @@ def test_a_folder_of_frames_gets_the_local_runs_labels(client, video, label, tmp
 
 def test_from_submit_to_a_pulled_student_that_detects(rig, client, streets, tmp_path):
     first, second, *_ = streets
-    (tmp_path / "r.toml").write_text("[training]\nsteps = 4")
+    (tmp_path / "r.toml").write_text("[training]\nsteps = 4\nbatch_size = 4")
     done = run_farread(
         "submit", first, "--holdout", second, "--recipe", "r.toml", "--wait", cwd=tmp_path
     )

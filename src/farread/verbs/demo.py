@@ -20,11 +20,12 @@ from farread.video.decode import decode
 from farread.video.encode import write_video
 from farread.video.sources import Source
 
-LEARNING_CLIPS, TEST_CLIPS = 12, 3
+LEARNING_CLIPS, TEST_CLIPS = 10, 2
 # So small a teacher has little to forget, and needs larger steps.
 RECIPE = Recipe(
-    training=Training(steps=200, learning_rate=1e-3, teacher_share=0.1, replay_share=0.1),
-    reading=Reading(learning_rate=5e-4, teacher_share=0.3),
+    training=Training(steps=450, learning_rate=1e-3, teacher_share=0.1, replay_share=0.0),
+    reading=Reading(step_share=0.2),
+    rounds=1,
 )
 
 
