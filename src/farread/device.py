@@ -1,10 +1,21 @@
 """Where torch runs, and in which precision."""
 
+import ctypes
+import platform
+
 import torch
 
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def keep_freed_memory() -> None:
+    """Else glibc unmaps each step's tensors, and page faults take up to a third of the next."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold, libc = -1, -3, ctypes.CDLL(None)
+        libc.mallopt(mmap_threshold, 32 * 2**20)
+        libc.mallopt(trim_threshold, 2**30)
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

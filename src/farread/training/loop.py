@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from farread.arrays import Floats
-from farread.device import best_device, mixed_precision
+from farread.device import best_device, keep_freed_memory, mixed_precision
 from farread.errors import InputError
 from farread.recipe import Training
 from farread.training.feeding import feed
@@ -48,6 +48,7 @@ class Trainer:
 
     def run(self, save: Callable[[bytes], None]) -> Iterator[int]:
         """Do the steps that are left, yielding how many are done, and `save` checkpoints."""
+        keep_freed_memory()
         steps, save_at = self._settings.steps, time.monotonic() + CHECKPOINT_SECONDS
         for batch in feed(self._pupil, range(len(self.losses), steps), self._device):
             self._step(batch)
