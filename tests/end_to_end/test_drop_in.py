@@ -192,3 +192,14 @@ def test_the_student_still_reads_text_unlike_its_footage(student, chinese_font, 
         for model in (PP_OCR, student)
     )
     assert len(after) >= len(before) > 0.8 * count
+
+
+def test_the_student_still_finds_text_that_runs_downward(student, chinese_font):
+    page = Image.new("RGB", (960, 320), "white")
+    for number, text in enumerate(("HOTEL", "PARK", "中华书局", "安全出口", "SALE", "北京饭店")):
+        ImageDraw.Draw(page).text(
+            (60 + 150 * number, 60), "\n".join(text), "black", chinese_font(30)
+        )
+    for model in (PP_OCR, student):
+        sizes = [np.ptp(one.quad, axis=0) for one in farread.load(model)(np.array(page))]
+        assert sum(height > 2 * width for width, height in sizes) == 6

@@ -1,6 +1,7 @@
-"""Text unlike most far signs: crisp, large, in long lines, or packed as on a page."""
+"""Text unlike most far signs: crisp, large, in long lines, packed as on a page, or upright."""
 
 import functools
+import string
 
 import cv2
 import numpy as np
@@ -20,6 +21,9 @@ INK_COUNT = 1200
 LABEL_MARGIN = 0.08
 """A label stands off from its ink by this share of the ink's height."""
 
+LAYOUTS = {"lines": 0.49, "page": 0.22, "turned": 0.11, "stacked": 0.12, "letter": 0.06}
+"""Turned lines read up or down. Stacked ones have each letter below the last, as Chinese can."""
+
 
 @functools.cache
 def inks() -> list[tuple[str, Image]]:
@@ -29,15 +33,26 @@ def inks() -> list[tuple[str, Image]]:
     return [(text, draw_ink(text, fonts[rng.integers(len(fonts))], rng)) for text in texts]
 
 
+@functools.cache
+def _letter_inks() -> list[Image]:
+    rng, letters = np.random.default_rng(0), string.ascii_uppercase.replace("I", "") + "23456789"
+    return [draw_ink(letter, font, rng) for font in varied_fonts() for letter in letters]
+
+
 def draw_poster(picture: Image, height_px: float, rng: np.random.Generator) -> list[Quad]:
     """Draw lines about `height_px` high on `picture`, and give their labels."""
     size = (picture.shape[1], len(picture))
-    is_page = rng.random() < 0.25
+    layout = rng.choice(list(LAYOUTS), p=list(LAYOUTS.values()))
+    is_page, is_upright = layout == "page", layout in ("turned", "stacked")
+    if is_upright:
+        height_px = min(height_px, size[1] / 3)
     lines, top = list[tuple[int, Image]](), 0
     while top < size[1] and len(lines) < (30 if is_page else rng.integers(1, 5)):
         height = max(round(height_px * (1 if is_page else np.exp(rng.normal(0, 0.25)))), 3)
-        words = size[0] // (3 * height) + 1 if is_page else rng.choice((1, 1, 2, 3))
-        lines.append((top, _line(words, height, rng)))
+        lines.append((top, _line(_pieces(layout, size[0] // (3 * height) + 1, rng), height)))
+        if layout == "letter":
+            top += height
+            break
         top += height + max(round(height * rng.uniform(0.25, 0.8)), 2)
     border = round(height_px * rng.uniform(0.3, 1.5)) + 1
     width = max(line.shape[1] for _, line in lines)
@@ -49,6 +64,8 @@ def draw_poster(picture: Image, height_px: float, rng: np.random.Generator) -> l
         quads.append(rectangle(x - margin, y - margin, right + margin, bottom + margin))
 
     linear = np.eye(2) + rng.normal(0, rng.choice((0.02, 0.12)), (2, 2))
+    if is_upright:
+        linear = linear @ ((0, -1), (1, 0)) * (1 if layout == "stacked" else rng.choice((1, -1)))
     middle = np.divide(ink.shape[::-1], 2)
     matrix = np.column_stack([linear, size * rng.uniform(0.35, 0.65, 2) - linear @ middle])
     ground = picture.mean((0, 1))
@@ -63,10 +80,19 @@ def draw_poster(picture: Image, height_px: float, rng: np.random.Generator) -> l
     return [transform(quad, matrix) for quad in quads]
 
 
-def _line(words: int, height: int, rng: np.random.Generator) -> Image:
+def _pieces(layout: str, words_across: int, rng: np.random.Generator) -> list[Image]:
+    """The inks of one line. Stacked letters lie on their sides until the whole line is turned."""
+    if layout in ("stacked", "letter"):
+        letters = _letter_inks()
+        picks = rng.integers(len(letters), size=1 if layout == "letter" else rng.integers(2, 6))
+        return [np.rot90(letters[n], int(layout == "stacked")).copy() for n in picks]
+    count = words_across if layout == "page" else rng.choice((1, 1, 2, 3))
+    return [inks()[n][1] for n in rng.integers(INK_COUNT, size=count)]
+
+
+def _line(pieces: list[Image], height: int) -> Image:
     parts, gap = [], np.zeros((height, round(height * 0.35)), np.uint8)
-    for number in rng.integers(INK_COUNT, size=words):
-        ink = inks()[number][1]
+    for ink in pieces:
         width = max(round(ink.shape[1] * height / len(ink)), 1)
         parts += [cv2.resize(ink, (width, height), interpolation=cv2.INTER_AREA), gap]
     return np.hstack(parts[:-1])
