@@ -115,7 +115,7 @@ def main() -> None:
     rows += [(name, seed) for seed in range(1, args.seeds) for name in RECIPES]
     wanted = (row for row in rows if args.only is None or row[0] in args.only)
     with ThreadPoolExecutor(args.jobs) as pool:
-        list(pool.map(lambda row: run_row(*row, args), wanted))
+        list(pool.map(lambda row: run_row(row[0], row[1], args), wanted))
     print_table(rows, args.out)
 
 
