@@ -16,6 +16,7 @@ from support import PP_OCR, PP_OCR_READER, write_street
 
 import farread
 from farread.evaluation.detection import match
+from farread.evaluation.proof import MAX_NEAR_LOSS
 from farread.geometry.quads import ious, rectify, stack
 from farread.labels import letters
 from farread.models.detector import OnnxDetector
@@ -86,7 +87,7 @@ def test_rapidocr_finds_more_far_text_with_only_the_detector_file_swapped(
     before = figures(unseen, settings)
     after = figures(unseen, settings | {"Det.model_path": str(student / "detector.onnx")})
     assert after.far_recall > before.far_recall + 0.1
-    assert after.near_recall >= before.near_recall - 0.02
+    assert after.near_recall >= before.near_recall - MAX_NEAR_LOSS
     assert after.precision > 0.7
 
 
@@ -173,7 +174,7 @@ def test_the_trained_reader_keeps_its_alphabet_and_still_reads_chinese(student, 
         for model in (teacher, trained)
     )
     assert before > 0.85
-    assert after >= before - 0.02
+    assert after >= before - MAX_NEAR_LOSS
 
 
 @pytest.mark.parametrize(
