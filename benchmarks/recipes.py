@@ -56,7 +56,7 @@ def put_in_truth(run: RunFolder) -> None:
     job = run.read_job()
     videos = {entry.recording: Path(entry.path) for entry in job.inputs}
     for scenes in Round(job, run.store).training:
-        fuse, video = scenes.crop.fuse, videos[scenes.crop.stretch.recording]
+        fuse, video = scenes.labels.fuse, videos[scenes.crop.stretch.recording]
         truth, frames = read_icdar(video.with_name(f"{video.stem}_GT.xml")), []
         for frame in run.store.load(fuse.key, list[FrameLabels]):
             boxes = truth.get(frame.frame_index, ())

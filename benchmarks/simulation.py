@@ -18,6 +18,7 @@ from farread.run import tasks
 from farread.run.worker import Worker
 from farread.video.encode import write_video
 from farread.video.index import Index
+from farread.video.links import Link
 from farread_services.stack.processes import Stack
 
 TRACKING_SECONDS = 2
@@ -29,7 +30,9 @@ def simulated(clips_a_video: int) -> Callable[..., object]:
     def result(_worker: Worker, task: tasks.Task, _on_progress: object) -> object:
         if isinstance(task, tasks.IndexTask):
             frames = range(clips_a_video * FRAMES_A_CLIP)
-            return Index(len(frames), 15, tuple(frames), tuple(frames[::30]), ())
+            return Index(len(frames), 15, tuple(frames), 1 / 15)
+        if isinstance(task, tasks.LinkTask):
+            return Link(None)
         time.sleep(TRACKING_SECONDS * isinstance(task, tasks.TrackTask))
         return []
 

@@ -17,7 +17,8 @@ import baselines
 
 from farread.arrays import Floats, Image, Quad
 from farread.evaluation.tracking import score_tracking, true_seeds
-from farread.formats.icdar import Box, Boxes, read_icdar
+from farread.formats.boxes import Box, Boxes
+from farread.formats.icdar import read_icdar
 from farread.recipe import Tracking
 from farread.tracking.carriers import published
 from farread.tracking.carriers.sam import Sam

@@ -8,7 +8,12 @@ from farread.recipe import Recipe, Training, find_recipe
 
 
 @pytest.mark.parametrize(
-    "content", [b"[training]\nsteps = 50\n", b"\xef\xbb\xbf[training]\r\n\r\nsteps=50"]
+    "content",
+    [
+        b"[training]\nsteps = 50\n",
+        b"\xef\xbb\xbf[training]\r\n\r\nsteps=50",
+        b"[Training]\nSTEPS = 50\nPictures = 'Mixed'",
+    ],
 )
 def test_a_recipe_changes_only_what_it_names(tmp_path, content):
     (tmp_path / "r.toml").write_bytes(content)
@@ -18,7 +23,13 @@ def test_a_recipe_changes_only_what_it_names(tmp_path, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"[training]\nstep = 5", "unknown field `step`"),
+        (b"[training]\nstep = 5", r"`step`; did you mean `steps`\?"),
+        (b"[trainig]\nsteps = 5", r"did you mean `training`\?"),
+        (b"steps = 5", r"did you mean `steps` under \[training\]"),
+        (b"[reading]\nlearningrate = 5", r"did you mean `learning_rate`\?"),
+        (b"[training]\nrounds = 1", "`rounds`, above the first heading"),
+        (b"[training]\nsteps = 5\nSteps = 6", "set twice"),
+        (b"[labelling]\nmask = ['bonnet']", "labelling.mask"),
         (b"[training]\nsteps = 0", "training.steps"),
         (b"[labelling]\nclip_seconds = nan", "labelling.clip_seconds"),
         (b"[training", "r.toml"),
@@ -33,6 +44,5 @@ def test_a_bad_recipe_is_refused_with_its_cause(tmp_path, content, cause):
 
 def test_the_docs_list_every_setting_with_its_default():
     page = (Path(__file__).parent.parent / "docs/recipes.md").read_text()
-    assert msgspec.toml.decode(page.split("```toml")[1].split("```")[0]) == msgspec.to_builtins(
-        Recipe()
-    )
+    listed = msgspec.toml.decode(page.split("```toml")[1].split("```")[0])
+    assert listed == msgspec.toml.decode(msgspec.toml.encode(Recipe()))

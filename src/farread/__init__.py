@@ -7,17 +7,20 @@ from farread.errors import InputError, ServiceError
 
 if TYPE_CHECKING:
     from farread.client.jobs import Client
+    from farread.verbs.correcting import correct
     from farread.verbs.demo import demo
     from farread.verbs.detecting import detect, load
     from farread.verbs.evaluating import evaluate
     from farread.verbs.exporting import export
     from farread.verbs.learning import label, learn, train
+    from farread.verbs.sampling import sample
     from farread.verbs.tracking import track
 
 __all__ = [
     "Client",
     "InputError",
     "ServiceError",
+    "correct",
     "demo",
     "detect",
     "evaluate",
@@ -25,12 +28,14 @@ __all__ = [
     "label",
     "learn",
     "load",
+    "sample",
     "track",
     "train",
 ]
 
 _HOMES = {
     "Client": "client.jobs",
+    "correct": "verbs.correcting",
     "demo": "verbs.demo",
     "detect": "verbs.detecting",
     "evaluate": "verbs.evaluating",
@@ -38,6 +43,7 @@ _HOMES = {
     "label": "verbs.learning",
     "learn": "verbs.learning",
     "load": "verbs.detecting",
+    "sample": "verbs.sampling",
     "track": "verbs.tracking",
     "train": "verbs.learning",
 }

@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import cv2
 
@@ -13,6 +12,7 @@ from farread.geometry.quads import height_px, overlaps, stack, touches
 from farread.models.protocols import Detection, Predictions, Reader
 from farread.models.spotter import Spotter, read_boxes
 from farread.recipe import Labelling
+from farread.scouting import scout_frames, shows_moving_text
 from farread.video.clips import Clip
 from farread.video.frames import Frames
 
@@ -30,6 +30,8 @@ class Look:
     frame_index: int
     size: tuple[int, int]
     detections: tuple[Detection, ...]
+    is_quiet: bool = False
+    """Whether it is one of the few looks at a clip with no text that moves. It seeds no track."""
 
 
 def detect_clip(
@@ -41,13 +43,26 @@ def detect_clip(
     earlier: Sequence[Look] = (),
 ) -> list[Look]:
     """After the looks of an `earlier` round, it adds only what those did not read."""
-    known, looks = {look.frame_index: look.detections for look in earlier}, []
-    for frame_index, image in frames.forward(clip.frames[:: _stride(frames, settings)]):
-        add = partial(_with_new, teacher.reader, image, settings)
-        found = add(known.get(frame_index, ()), teacher.detector.detect(image, FAINT_SCORE))
+
+    def add(look: Look, image: Image, boxes: Sequence[Detection]) -> Look:
+        found = _with_new(teacher.reader, image, settings, look.detections, boxes)
+        return replace(look, detections=found)
+
+    def look_at(frame_index: int, image: Image) -> Look:
+        look = known.get(frame_index, Look(frame_index, (image.shape[1], len(image)), ()))
+        return add(look, image, teacher.detector.detect(image, FAINT_SCORE))
+
+    known, looks = {look.frame_index: look for look in earlier}, []
+    grid = clip.frames[:: _stride(frames, settings)]
+    scouted = [] if earlier else scout_frames(frames.index, grid, settings.scout_seconds)
+    scouts = {index: look_at(index, image) for index, image in frames.forward(scouted)}
+    if scouts and not shows_moving_text([look.detections for look in scouts.values()]):
+        return [replace(look, is_quiet=True) for look in scouts.values()]
+    for frame_index, image in frames.forward(list(known) or grid):
+        look = scouts.get(frame_index) or look_at(frame_index, image)
         if settings.second_look and not earlier:
-            found = add(found, _look_again(teacher, image))
-        looks.append(Look(frame_index, (image.shape[1], len(image)), found))
+            look = add(look, image, _look_again(teacher, image))
+        looks.append(look)
         on_progress((frame_index - clip.start) / len(clip.frames))
     return looks
 
@@ -67,7 +82,7 @@ def read_predictions(
 
 
 def _stride(frames: Frames, settings: Labelling) -> int:
-    return max(round(frames.index.frames_per_second / settings.detections_per_second), 1)
+    return frames.index.frames_in(1 / settings.detections_per_second)
 
 
 def _look_again(teacher: Spotter, image: Image) -> list[Detection]:

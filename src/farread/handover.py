@@ -16,7 +16,10 @@ from farread.run.student import FILES, StudentCard, student_files
 def hand_over(job: Job, artifacts: Store, folder: Store) -> Verdict:
     """Write both into `folder`, the run's top level. Needs every task done."""
     last, inputs = last_round(job, artifacts), summarise_inputs(job, artifacts)
-    verdict = judge(artifacts.load(last.prove.key, Proof))
+    proofs = (
+        artifacts.load(task.key, Proof) for task in (last.prove, last.prove_on_sample) if task
+    )
+    verdict = judge(*proofs)
     detector, reader = last.prove.student
     card = StudentCard(
         replace(job.detector, model=detector),

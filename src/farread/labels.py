@@ -1,6 +1,6 @@
 """What labelling makes, and training and the exports take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from farread.arrays import Quad, Quads
@@ -34,6 +34,7 @@ class Truth:
     seconds: float
     labels: tuple[Label, ...]
     ignored: Quads
+    frame_index: int = field(default=0, kw_only=True)
 
 
 def letters(text: str) -> str:

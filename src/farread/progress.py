@@ -1,10 +1,14 @@
 """Progress bars with the time left, on standard error."""
 
+import itertools
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Protocol, TypeVar
 
 from tqdm import tqdm
+
+T = TypeVar("T")
 
 LOG_SECONDS = 30
 """How often a bar is redrawn where standard error is a file."""
@@ -29,3 +33,19 @@ def progress_bar(title: str, total: float, show: bool) -> Iterator[Callable[[flo
 
         yield advance_to
         advance_to(total)
+
+
+class Counted(Protocol):
+    def __call__(self, items: Iterable[T], /) -> Iterator[T]: ...
+
+
+def counting(advance_to: Callable[[float], None]) -> Counted:
+    """Gives a function that passes items on, and moves the bar by one for each."""
+    done = itertools.count(1)
+
+    def counted(items: Iterable[T]) -> Iterator[T]:
+        for item in items:
+            yield item
+            advance_to(next(done))
+
+    return counted

@@ -1,19 +1,25 @@
 """The settings of a run. docs/recipes.md lists them."""
 
+import difflib
 import math
+import tomllib
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, get_origin
 
 import msgspec
 from msgspec import Meta
-from msgspec.structs import replace
+from msgspec.structs import fields, replace
 
 from farread.errors import InputError
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 MIN_DEPLOY_PX = 128
+MAX_RECIPE_BYTES = 2**20
+
+_LENGTH = r"([0-9]{1,6}|[0-9]{1,3}(\.[0-9]{1,6})?%)"
+MASK_PATTERN = rf"\A((top|bottom|left|right)={_LENGTH}|{_LENGTH}(,{_LENGTH}){{3}})\Z"
 
 
 class _Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -25,12 +31,16 @@ class Labelling(_Settings, frozen=True):
     """The longest clip. A track reaches at most one clip beyond its seed's."""
     detections_per_second: Annotated[float, Meta(ge=0.1, le=1000)] = 5.0
     """How often the teacher looks. Tracks fill in the frames between."""
+    scout_seconds: Annotated[float, Meta(ge=0, le=60)] = 1.0
+    """How often it looks while it finds no text that moves, in 1080p. Zero never slows it down."""
     second_look: bool = True
     """Whether it also looks at a smaller, enhanced copy. That takes half as long again."""
     seed_height_px: Annotated[float, Meta(ge=4, le=1000)] = 12.0
     """The least height of a detection, padding included, that is given to the reader."""
     seed_text_score: Share = 0.7
     """How sure the reader must be of a legible sighting."""
+    mask: tuple[Annotated[str, Meta(pattern=MASK_PATTERN)], ...] = ()
+    """The parts of the frame to leave out."""
 
 
 class Tracking(_Settings, frozen=True):
@@ -123,7 +133,7 @@ _PUBLISHED = Training(
 NAMED = {
     "default": _DEFAULT,
     "paper": Recipe(
-        Labelling(detections_per_second=1000.0, second_look=False),
+        Labelling(detections_per_second=1000.0, scout_seconds=0.0, second_look=False),
         Tracking("paper", "cotracker"),
         training=_PUBLISHED,
         reading=Reading(step_share=0.0),
@@ -144,10 +154,12 @@ def find_recipe(name: Recipe | str | PathLike[str]) -> Recipe:
     if isinstance(name, Recipe):
         # Checked as a file would be. It also makes 10 a 10.0, so both give the same keys.
         return parse_recipe(msgspec.toml.encode(name).decode())
-    if isinstance(name, str) and name in NAMED:
-        return NAMED[name]
+    if isinstance(name, str) and name.casefold() in NAMED:
+        return NAMED[name.casefold()]
     if not Path(name).is_file():
         raise InputError(f"{name}: no such recipe; name a TOML file, or one of {', '.join(NAMED)}")
+    if Path(name).stat().st_size > MAX_RECIPE_BYTES:
+        raise InputError(f"{name}: too large for a recipe")
     try:
         return parse_recipe(Path(name).read_text("utf-8-sig"), name)
     except UnicodeDecodeError as error:
@@ -165,9 +177,41 @@ def deployed_at(recipe: Recipe, deploy_size: int | None) -> Recipe:
         raise InputError(f"{deploy_size}: not a valid deploy size: {error}") from error
 
 
+def with_mask(recipe: Recipe, mask: tuple[str, ...]) -> Recipe:
+    return replace(recipe, labelling=replace(recipe.labelling, mask=mask))
+
+
 def parse_recipe(text: str, place: object = "recipe") -> Recipe:
     """From a name or from TOML, which is never taken for a path."""
     try:
-        return NAMED.get(text) or msgspec.toml.decode(text, type=Recipe)
-    except msgspec.DecodeError as error:
+        return NAMED.get(text) or msgspec.convert(_spelt(tomllib.loads(text), Recipe), Recipe)
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
         raise InputError(f"{place}: not a valid recipe: {error}") from error
+
+
+def _spelt(table: dict[str, Any], kind: type[_Settings], section: str = "") -> dict[str, Any]:
+    """With names and choices in lower case."""
+    kinds, spelt = {field.name: field.type for field in fields(kind)}, {}
+    for key, value in table.items():
+        if (name := key.casefold().replace("-", "_")) not in kinds:
+            raise ValueError(f"no setting is called `{key[:80]}`; {_nearest(name[:80], section)}")
+        if name in spelt:
+            raise ValueError(f"`{key}` is set twice")
+        if isinstance(value, dict) and kinds[name] in _Settings.__subclasses__():
+            value = _spelt(value, kinds[name], name)
+        elif isinstance(value, str) and get_origin(kinds[name]) is Literal:
+            value = value.casefold()
+        spelt[name] = value
+    return spelt
+
+
+def _nearest(name: str, section: str) -> str:
+    """Of all the settings, since a right name under the wrong heading is a common slip."""
+    tables = {k: v for k, v in msgspec.to_builtins(_DEFAULT).items() if isinstance(v, dict)}
+    places = [("", key) for key in Recipe.__struct_fields__]
+    places += [(heading, key) for heading, table in tables.items() for key in table]
+    heading, key = max(
+        places, key=lambda p: (difflib.SequenceMatcher(None, name, p[1]).ratio(), p[0] == section)
+    )
+    where = f" under [{heading}]" if heading else ", above the first heading"
+    return f"did you mean `{key}`{where if heading != section else ''}?"

@@ -13,7 +13,11 @@ from farread.rendering.street import Street
     [
         (["learn", "missing.mp4", "--out", "run"], "missing.mp4: no such file"),
         (["learn", "two\nlines.mp4", "--out", "run"], "two\\nlines.mp4: no such file"),
-        (["learn", "good.mp4", "notes.mp4", "--out", "run"], "notes.mp4: the file is not a video"),
+        (["learn", "notes.mp4", "empty.mp4", "--out", "run"], "notes.mp4: the file is not a video"),
+        (["detect", "empty.mp4", "--out", "run"], "empty.mp4: the file is empty"),
+        (["label", "good.mp4", "--out", "run", "--mask", "bonnet"], "bonnet: a mask is a strip"),
+        (["label", "good.mp4", "--out", "run", "--mask", "0,400,640,500"], "the mask misses"),
+        (["correct", "nothing", "--undo"], "nothing: not a run folder"),
         (["label", "empty.mp4", "--out", "run"], "empty.mp4: the file is empty"),
         (["label", "nothing", "--out", "run"], "nothing: the folder holds no videos"),
         (["label", "good.mp4", "--out", "notes.mp4"], "notes.mp4: a file is there"),

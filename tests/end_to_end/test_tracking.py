@@ -5,7 +5,8 @@ from support import box, read_xml, run_farread, write_street
 
 import farread
 from farread.evaluation.tracking import true_seeds
-from farread.formats.icdar import Box, read_icdar, write_icdar
+from farread.formats.boxes import Box
+from farread.formats.icdar import read_icdar, write_icdar
 from farread.labels import FrameLabels
 from farread.recipe import Labelling, Recipe, Tracking
 from farread.rendering.street import FRAMES_PER_SECOND, Street
@@ -71,7 +72,7 @@ def test_the_papers_method_labels_by_detections_then_points_then_carriers(tmp_pa
     farread.label(tmp_path / "a.mp4", tmp_path / "run", teacher="builtin", recipe=recipe)
     run = RunFolder(tmp_path / "run")
     job = run.read_job()
-    (fuse,) = Round(job, run.store).recordings[job.recordings[0]].fuses
+    (fuse,) = Round(job, run.store).fuses.values()
     frames = run.store.load(fuse.key, list[FrameLabels])
     assert {one.source for frame in frames for one in frame.labels} == {
         "detected",

@@ -8,7 +8,8 @@ from support import box, run_farread
 import farread
 from farread.evaluation.curves import delay_curve
 from farread.evaluation.detection import Claim, Outcome, Word
-from farread.formats.icdar import Box, write_icdar
+from farread.formats.boxes import Box
+from farread.formats.icdar import write_icdar
 
 
 @pytest.fixture

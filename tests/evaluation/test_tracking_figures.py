@@ -3,7 +3,7 @@ from support import box
 
 from farread.evaluation.labels import LabelFigures, score_labels
 from farread.evaluation.tracking import score_tracking, true_seeds
-from farread.formats.icdar import Box
+from farread.formats.boxes import Box
 
 
 def word(object_id, quads, hidden=()):

@@ -9,7 +9,9 @@ from pycocotools.coco import COCO
 from support import box, open_frames, read_xml, text_boxes
 
 import farread
-from farread.formats.coco import deepsolo_fields, dptext_fields
+from farread.formats.boxes import Box
+from farread.formats.deepsolo import deepsolo_fields
+from farread.formats.dptext import dptext_fields
 from farread.formats.icdar import IGNORE
 from farread.geometry.quads import ious, is_convex, stack
 from farread.sampling.blanking import blank_out
@@ -17,11 +19,11 @@ from farread.sampling.blanking import blank_out
 
 @given(text_boxes)
 def test_outlines_go_clockwise_through_the_corners(quad):
-    curve = np.reshape(deepsolo_fields(quad, "A")["bezier_pts"], (8, 2))
+    curve = np.reshape(deepsolo_fields(Box("1", quad, "A"))["bezier_pts"], (8, 2))
     assert curve[[0, 3, 4, 7]] == pytest.approx(quad, abs=0.01)
     assert np.array([1, 3, 3, 1]) @ curve[:4] / 8 == pytest.approx(quad[:2].mean(0), abs=0.01)
     upside_down = np.roll(quad, 2, axis=0)
-    corners = np.reshape(dptext_fields(upside_down, "")["polys"], (16, 2))[[0, 7, 8, 15]]
+    corners = np.reshape(dptext_fields(Box("1", upside_down, ""))["polys"], (16, 2))[[0, 7, 8, 15]]
     assert corners == pytest.approx(quad, abs=0.01)
     assert is_convex(corners)
 
@@ -31,7 +33,7 @@ def test_outlines_go_clockwise_through_the_corners(quad):
     [("Az-09 é", [0, 25, 26, 35, 36]), ("?!", [36]), ("b" * 30, [1] * 25)],
 )
 def test_a_transcript_becomes_25_classes_that_are_never_all_padding(text, classes):
-    assert deepsolo_fields(box(0, 0), text)["rec"] == classes + [37] * (25 - len(classes))
+    assert deepsolo_fields(Box("1", box(0, 0), text))["rec"] == classes + [37] * (25 - len(classes))
 
 
 def test_an_ignore_region_is_painted_out_but_a_word_in_it_is_not():

@@ -6,7 +6,8 @@ from hypothesis import given, strategies
 from support import box, read_xml, text_boxes
 
 from farread.errors import InputError
-from farread.formats.icdar import IGNORE, Box, read_icdar, write_icdar
+from farread.formats.boxes import Box
+from farread.formats.icdar import IGNORE, read_icdar, write_icdar
 
 transcripts = strategies.text(
     strategies.characters(categories=["L", "N", "P", "S", "Zs"]), max_size=12

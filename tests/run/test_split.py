@@ -8,7 +8,12 @@ from farread.video.clips import Stretch
 track_ids = strategies.frozensets(strategies.integers(1, 8), max_size=4)
 footage = strategies.lists(strategies.tuples(track_ids, track_ids), min_size=1, max_size=30).map(
     lambda clips: [
-        ClipText(Stretch(f"video {n // 5}", n % 5 * 100, n % 5 * 100 + 100), near | far, far)
+        ClipText(
+            Stretch(f"video {n // 5}", n % 5 * 100, n % 5 * 100 + 100),
+            near | far,
+            far,
+            str(n // 10),
+        )
         for n, (near, far) in enumerate(clips)
     ]
 )
@@ -70,7 +75,7 @@ def test_a_split_in_time_tests_on_the_last_third_of_each_recording(clips, max_tr
 def test_a_later_round_keeps_each_clips_use_and_excuses_its_own_tracks(clips):
     first = split_clips(clips, (), (), 100)
     later = split_again(
-        first, [ClipText(c.stretch, frozenset({9}), frozenset()) for c in clips], ()
+        first, [ClipText(c.stretch, frozenset({9}), frozenset(), c.take) for c in clips], ()
     )
     for use in ("training", "tuning", "proof"):
         assert stretches(getattr(later, use)) == stretches(getattr(first, use))
@@ -80,7 +85,8 @@ def test_a_later_round_keeps_each_clips_use_and_excuses_its_own_tracks(clips):
 
 def test_footage_cut_into_other_clips_still_counts_as_trained_on():
     clips = [
-        ClipText(Stretch("v", n, n + 50), frozenset({n}), frozenset({n})) for n in range(0, 200, 50)
+        ClipText(Stretch("v", n, n + 50), frozenset({n}), frozenset({n}), "v")
+        for n in range(0, 200, 50)
     ]
     split = split_clips(clips, (), [Stretch("v", 0, 160)], 100)
     assert not split.proof + split.tuning

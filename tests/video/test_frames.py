@@ -105,25 +105,6 @@ def test_a_playlist_cannot_open_another_file(tmp_path):
         check_decodes(Source(tmp_path / "list.mp4"))
 
 
-def test_a_cut_off_video_gives_its_whole_frames_and_says_so(tmp_path):
-    path = write_pan(tmp_path / "a.mp4")
-    with (
-        av.open(path) as source,
-        av.open(tmp_path / "b.mp4", "w", options={"movflags": "faststart"}) as copy,
-    ):
-        stream = copy.add_stream_from_template(source.streams.video[0])
-        for packet in source.demux():
-            if packet.size:
-                packet.stream = stream
-                copy.mux(packet)
-    content = (tmp_path / "b.mp4").read_bytes()
-    path.write_bytes(content[: len(content) * 2 // 3])
-    frames = open_frames(path)
-    assert 10 < frames.index.frame_count < 60
-    assert "damaged" in frames.index.damage
-    assert len(list(frames.backward(range(frames.index.frame_count)))) == frames.index.frame_count
-
-
 def test_a_picture_is_turned_as_its_exif_tag_says(tmp_path):
     exif = Image.Exif()
     exif[0x0112] = 6  # shown a quarter turn clockwise
@@ -143,7 +124,7 @@ def test_a_cut_is_found_and_driving_is_no_cut(tmp_path):
 @given(strategies.lists(strategies.integers(1, 400), min_size=1, max_size=5))
 def test_clips_cover_every_frame_once_and_never_reach_over_a_cut(shot_lengths):
     *cuts, count = itertools.accumulate(shot_lengths)
-    clips = cut_into_clips(Index(count, 10, (), (), tuple(cuts)), max_seconds=5)
+    clips = cut_into_clips(Index(count, 10, cuts=tuple(cuts)), max_seconds=5)
     assert [index for clip in clips for index in clip.frames] == list(range(count))
     for clip in clips:
         assert 0 < len(clip.frames) <= 50

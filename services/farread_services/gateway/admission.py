@@ -27,7 +27,7 @@ from farread_services.rpc import RefusalError
 MAX_FILES = 200_000
 MAX_NAME_BYTES = 1024
 PROBED_VIDEOS = 64
-"""So many are opened at once, for a quick refusal. A bad one after them is set aside later."""
+"""A job is refused if so many of its videos are all bad. Otherwise bad ones are set aside later."""
 
 
 class Admission:
@@ -47,8 +47,7 @@ class Admission:
         with ThreadPoolExecutor(8) as pool:
             videos = [video for found in pool.map(self._videos, message.videos) for video in found]
             _check_count(len(videos))
-            sources = (video.source(self._bucket) for video in videos[:PROBED_VIDEOS])
-            list(pool.map(check_decodes, sources))
+        self._check_some_decode(videos[:PROBED_VIDEOS])
         request = Request(
             (),
             recipe,
@@ -63,6 +62,18 @@ class Admission:
         request = replace(request, videos=_named_once(videos, earlier))
         request.job().check_holdout()
         return request
+
+    def _check_some_decode(self, videos: Sequence[Video]) -> None:
+        faults = []
+        for video in videos:
+            try:
+                check_decodes(video.source(self._bucket))
+            except InputError as error:
+                faults.append(error)
+            else:
+                return
+        if faults:
+            raise faults[0]
 
     def _allowed(self, recipe: Recipe) -> Recipe:
         tracking, model = recipe.tracking, self._config.carrier_model

@@ -105,6 +105,8 @@ class Driver:
         clip: Stretch | None = None
         if isinstance(task, tasks.IndexTask):
             recording = task.recording
+        elif isinstance(task, tasks.LinkTask):
+            recording = task.after
         elif isinstance(task, tasks.JoinTask) and task.tracks:
             recording = task.tracks[0].stretch.recording
         elif isinstance(task, tasks.ClipTask):

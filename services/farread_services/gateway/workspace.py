@@ -9,7 +9,7 @@ from farread.errors import InputError
 from farread.evaluation.proof import Verdict
 from farread.run import tasks
 from farread.run.folder import ARTIFACTS, JOB_FILE, RUN_FILE
-from farread.run.job import Job, model_key
+from farread.run.job import Job, Skipped, model_key
 from farread.run.plan import Goal, Phase, about_to_train, phases
 from farread.run.student import CARD, StudentCard
 from farread.run.teacher import Teacher
@@ -70,7 +70,7 @@ class Workspace:
 
     def write_job(self, request: Request, set_aside: Sequence[SetAside]) -> Job:
         """The job without what is set aside, which is also kept as `run.json`."""
-        dropped = {one.video for one in set_aside if one.clip is None}
+        dropped = {one.video: one.reason for one in set_aside if one.clip is None}
         videos = tuple(video for video in request.videos if video.name not in dropped)
         if not videos:
             raise InputError("every video was set aside")
@@ -81,6 +81,9 @@ class Workspace:
             replace(request, videos=videos).job(),
             trained_on=tuple(sorted(learnt)),
             set_aside=tuple(sorted({one.clip for one in set_aside if one.clip})),
+            skipped=tuple(
+                Skipped(name, why.replace(f" {name}:", "")) for name, why in dropped.items()
+            ),
         )
         job.check_holdout()
         self._keep(job)

@@ -13,9 +13,9 @@ from farread.labels import FrameLabels, Label
 from farread.models.protocols import Detection
 from farread.tracking.protocols import Trail
 from farread.v1 import stages_pb2 as pb
-from farread.video.decode import check_decodes, read_picture
 from farread.video.frames import Frames
 from farread.video.index import build_index
+from farread.video.pictures import read_picture
 from farread.video.sources import Source
 
 MAX_COORDINATE_PX = 10**5
@@ -26,7 +26,7 @@ def picture_from(content: bytes) -> Image:
 
 
 def frames_from(content: bytes) -> Frames:
-    check_decodes(source := Source(Path("video"), open=lambda _: io.BytesIO(content)))
+    source = Source(Path("video"), open=lambda _: io.BytesIO(content))
     return Frames(source, build_index(source))
 
 

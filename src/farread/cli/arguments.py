@@ -4,7 +4,7 @@ import argparse
 from importlib import metadata
 from typing import NoReturn
 
-from farread.cli.service_arguments import add_deploy_size, add_service_verbs
+from farread.cli.service_arguments import add_deploy_size, add_mask, add_service_verbs
 from farread.errors import InputError
 from farread.formats import FORMATS
 
@@ -57,6 +57,7 @@ def build_parser() -> argparse.ArgumentParser:
         start.add_argument("--reader", help=_READER)
         start.add_argument("--recipe", help=_RECIPE)
         add_deploy_size(start)
+        add_mask(start)
         start.add_argument(
             "--holdout",
             nargs="+",
@@ -76,6 +77,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     detect.add_argument("--model", help=f"RUN/student, {_MODEL}")
     detect.add_argument("--reader", help=_READER)
+    detect.add_argument("--teacher", help="for side-by-side (default: that of the student's run)")
+    add_mask(detect)
     detect.add_argument(
         "--scale",
         type=float,
@@ -89,7 +92,7 @@ def build_parser() -> argparse.ArgumentParser:
     track = verb("track", "follow given boxes through a video")
     track.add_argument("video", metavar="VIDEO")
     track.add_argument(
-        "--seeds", required=True, metavar="IN.xml", help="ICDAR video XML; each object is a seed"
+        "--seeds", required=True, metavar="IN.xml", help="labels in any format; each is a seed"
     )
     track.add_argument(
         "--out", required=True, metavar="OUT.xml", help="gets each seed's track, under its ID"
@@ -99,16 +102,19 @@ def build_parser() -> argparse.ArgumentParser:
         choices=("default", "points", "cotracker", "carrier"),
         help="the recipe's, or one alone: ours, CoTracker3 (non-commercial) or the paper's SAM",
     )
+    track.add_argument(
+        "--from-last", action="store_true", help="seed only from each word's last clear box"
+    )
     track.add_argument("--recipe", help="'default', 'paper' or a TOML file of settings")
 
     evaluate = verb(
         "evaluate", "score tracks, labels, detections or a run's student, and print JSON"
     )
-    evaluate.add_argument("what", choices=("tracking", "labels", "detection", "student"))
+    evaluate.add_argument("what", choices=("tracking", "labels", "detection", "photos", "student"))
     evaluate.add_argument(
         "truth",
         metavar="TRUTH",
-        help="ICDAR video XML, a folder of NAME_GT.xml, or the student's RUN",
+        help="a file or folder of true labels, or the student's RUN",
     )
     evaluate.add_argument(
         "found",
@@ -122,12 +128,37 @@ def build_parser() -> argparse.ArgumentParser:
     export = verb("export", "write a run's labels for other tools")
     export.add_argument("run", metavar="RUN")
 
-    for needy in (train, export):
+    correct = verb("correct", "take people's labels into a run, or drop tracks from it")
+    correct.add_argument("run", metavar="RUN")
+    correct.add_argument(
+        "labels", nargs="*", metavar="LABELS", help="what CVAT exported, for videos or the sample"
+    )
+    correct.add_argument(
+        "--drop",
+        nargs="+",
+        action="extend",
+        metavar="CODE",
+        help="tracks, as the report names them",
+    )
+    correct.add_argument("--undo", action="store_true", help="forget earlier corrections and drops")
+
+    sample = verb("sample", "write random held-out frames, for people to label in CVAT")
+    sample.add_argument("run", metavar="RUN")
+    sample.add_argument("--out", required=True, metavar="DIR", help="gets the pictures")
+    sample.add_argument("--count", type=int, metavar="N", help="how many (default: 40)")
+
+    for needy in (train, export, sample):
         needy.add_argument(
             "--videos", nargs="+", metavar="DIR", help="where the videos are, if they have moved"
         )
     for writer in (detect, export):
         writer.add_argument("--out", required=True, metavar="DIR", help="gets the files")
-        writer.add_argument("--format", choices=FORMATS, help="(default: icdar)")
+        writer.add_argument(
+            "--format",
+            type=str.lower,
+            choices=FORMATS,
+            metavar="F",
+            help=f"{', '.join(FORMATS)} (default: icdar)",
+        )
     add_service_verbs(verb)
     return parser

@@ -14,8 +14,14 @@ from farread.cli.terminal import printable
 from farread.errors import InputError, ServiceError
 
 
+class _Warnings(logging.Formatter):
+    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
+        return f"farread: warning: {printable(record.message)}"
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    logging.basicConfig(format="farread: warning: %(message)s")
+    (handler := logging.StreamHandler()).setFormatter(_Warnings())
+    logging.basicConfig(handlers=[handler])
     try:
         options = vars(build_parser().parse_args(argv))
         return _run(options.pop("verb"), options)

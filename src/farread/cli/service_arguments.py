@@ -18,6 +18,16 @@ def add_deploy_size(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_mask(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--mask",
+        action="append",
+        metavar="PART",
+        help="leave out a strip such as bottom=20%%, a rectangle LEFT,TOP,RIGHT,BOTTOM in pixels "
+        "or %%, or the black of a picture; repeat it for more",
+    )
+
+
 def add_service_verbs(verb: Callable[[str, str], argparse.ArgumentParser]) -> None:
     stack = verb("stack", "run Redis, MinIO and all the services on this machine, until Ctrl-C")
     stack.add_argument("--folder", metavar="DIR", help="for its data (default: farread-stack)")
@@ -54,6 +64,7 @@ def add_service_verbs(verb: Callable[[str, str], argparse.ArgumentParser]) -> No
     submit.add_argument("--label-only", action="store_true", help="stop before training")
     submit.add_argument("--recipe", help="'default', 'paper', 'augment' or a TOML file")
     add_deploy_size(submit)
+    add_mask(submit)
     submit.add_argument("--teacher", help="one of the names that the operator allows")
     submit.add_argument("--request-key", metavar="KEY", help="a repeat with it makes no second job")
 

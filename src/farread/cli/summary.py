@@ -6,22 +6,27 @@ import shlex
 from pathlib import Path
 
 from farread.cli.terminal import printable
-from farread.evaluation.proof import Comparison
 from farread.report import wording
 from farread.run.results import Result
+from farread.verbs.correcting import Corrections
 from farread.verbs.demo import Demo
 from farread.verbs.evaluating import Evaluation
 
+MAX_FAULTS = 20
 
-def summarise(outcome: Demo | Result | list[Path] | Evaluation) -> str:
+
+def summarise(outcome: Corrections | Demo | Result | list[Path] | Evaluation) -> str:
     if isinstance(outcome, Evaluation):
         return json.dumps(dataclasses.asdict(outcome, dict_factory=_rounded))
     if isinstance(outcome, list):
         lines = [f"Wrote {outcome[0]}" + (f" and {len(outcome) - 1} more" if outcome[1:] else "")]
+    elif isinstance(outcome, Corrections):
+        lines = _corrections(outcome)
     elif isinstance(outcome, Demo):
-        truth = _table("On unseen clips, against exact truth", outcome.on_truth)
+        truth = _table("On unseen clips, against exact truth", wording.rows(outcome.on_truth))
         next_step = "Next:    farread learn YOUR_VIDEOS --out run"
-        lines = [*_labels(outcome.result), *truth, *_verdict(outcome.result), next_step]
+        lines = [*_labels(outcome.result), *truth, *_verdict(outcome.result)]
+        lines += [f"Video:   {outcome.video}", next_step]
     else:
         lines = [*_labels(outcome), *_proof(outcome), *_verdict(outcome), _next_step(outcome)]
     return "\n".join(map(printable, lines))
@@ -32,30 +37,39 @@ def _rounded(fields: list[tuple[str, object]]) -> dict[str, object]:
 
 
 def _labels(result: Result) -> list[str]:
-    inputs = result.inputs
-    counts = (
-        f"Labelled {sum(one.frames for one in inputs):,} frames: "
-        f"{sum(one.tracks for one in inputs):,} tracks and {sum(one.labels for one in inputs):,} "
-        f"labels, {sum(one.far_labels for one in inputs):,} of them far."
-    )
-    damaged = (one for one in inputs if one.damage)
+    lines = [wording.footage(result.inputs)]
+    damaged = [f"  {one.name}: {one.damage}." for one in result.inputs if one.damage]
+    skipped = [f"  {one.path}: {one.reason}." for one in result.skipped]
+    for title, faults in (("Used in part", damaged), ("Skipped", skipped)):
+        if faults:
+            lines += [f"{title}: {wording.counted(len(faults), 'file')}.", *faults[:MAX_FAULTS]]
+            lines += ["  ..."] * (len(faults) > MAX_FAULTS)
+    return lines
+
+
+def _corrections(done: Corrections) -> list[str]:
+    def boxes(frames: int, labels: int) -> str:
+        return f"{wording.counted(frames, 'frame')}, with {wording.counted(labels, 'label')}"
+
     return [
-        counts,
-        *(f"{d.name}: {d.damage}; only its first {d.frames:,} frames were used." for d in damaged),
+        f"Corrected: {boxes(done.frames, done.labels)}.",
+        f"Dropped:   {wording.counted(done.dropped_tracks, 'track')}.",
+        f"Sample:    {boxes(done.sample_frames, done.sample_labels)}.",
+        f"Next:      farread train {shlex.quote(str(done.run))}",
     ]
 
 
 def _proof(result: Result) -> list[str]:
-    if result.verdict is None or result.verdict.stock.teacher.delay_seconds is None:
+    if (verdict := result.verdict) is None or verdict.stock.teacher.delay_seconds is None:
         return []
-    return _table("On held-out footage, against its labels", result.verdict.stock)
+    lines = _table("On held-out footage, against its labels", wording.rows(verdict.stock))
+    if verdict.by_people:
+        lines += _table("On the sample, against people's labels", wording.shares(verdict.by_people))
+    return lines
 
 
-def _table(title: str, comparison: Comparison) -> list[str]:
-    rows = [
-        (title, "teacher", "student"),
-        *((f"  {n}", a, b) for n, a, b in wording.rows(comparison)),
-    ]
+def _table(title: str, figures: list[wording.Row]) -> list[str]:
+    rows = [(title, "teacher", "student"), *((f"  {name}", a, b) for name, a, b in figures)]
     return ["", *(f"{name:<40}{teacher:>9}{student:>9}" for name, teacher, student in rows)]
 
 

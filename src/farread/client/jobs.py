@@ -13,10 +13,11 @@ from farread.client.connection import Connection
 from farread.client.uploading import upload_all
 from farread.errors import InputError
 from farread.paths import PathName, PathNames, as_output_folder, as_paths
-from farread.recipe import Recipe, deployed_at, find_recipe
+from farread.recipe import Recipe, deployed_at, find_recipe, with_mask
 from farread.run.folder import RunFolder
 from farread.run.intake import open_footage
 from farread.v1 import gateway_pb2 as pb
+from farread.video.masks import find_mask
 
 UNFINISHED = (pb.JOB_STATE_RUNNING, pb.JOB_STATE_PAUSED)
 LONG_CALL_SECONDS = 1800
@@ -59,6 +60,7 @@ class Client:
         label_only: bool = False,
         recipe: Recipe | PathName = "default",
         deploy_size: int | None = None,
+        mask: PathNames | None = None,
         teacher: str = "",
         request_key: str = "",
         progress: bool = True,
@@ -68,14 +70,16 @@ class Client:
         A repeat goes on with the upload, and gives the same job while that runs. With a
         `request_key`, it gives the same job for good.
         """
+        chosen = deployed_at(find_recipe(recipe), deploy_size)
+        parts = chosen.labelling.mask if mask is None else find_mask(mask)
         request = pb.SubmitJobRequest(
             request_key=request_key,
             from_jobs=_texts(from_jobs),
             label_only=label_only,
-            recipe=msgspec.toml.encode(deployed_at(find_recipe(recipe), deploy_size)).decode(),
+            recipe=msgspec.toml.encode(with_mask(chosen, parts)).decode(),
             teacher=teacher,
         )
-        if named := open_footage(as_paths(videos), as_paths(holdout), may_be_empty=True):
+        if named := open_footage(as_paths(videos), as_paths(holdout), parts, may_be_empty=True):
             request.videos.extend(upload_all(self._connection, named, progress))
         for keys, held_out in ((objects, False), (holdout_objects, True)):
             request.videos.extend(pb.Video(object_key=k, held_out=held_out) for k in _texts(keys))

@@ -8,18 +8,17 @@ from pathlib import Path
 from farread.client.connection import Connection
 from farread.errors import InputError
 from farread.progress import progress_bar
+from farread.run.intake import Named
 from farread.v1 import gateway_pb2 as pb
-from farread.video.sources import Source, file_sha256
+from farread.video.sources import file_sha256
 
 PIECE_BYTES = 2**20
 
 
-def upload_all(
-    connection: Connection, named: Sequence[tuple[Source, bool]], progress: bool
-) -> list[pb.Video]:
-    """Takes each recording and whether it is held out. Names start below their common folder."""
-    root = os.path.commonpath([source.path.parent for source, _ in named])
-    sizes = {path: path.stat().st_size for source, _ in named for path in source.files}
+def upload_all(connection: Connection, named: Sequence[Named], progress: bool) -> list[pb.Video]:
+    """Names start below their common folder. Bad files go too, so that the job counts them."""
+    root = os.path.commonpath([one.source.path.parent for one in named])
+    sizes = {path: path.stat().st_size for one in named for path in one.source.files}
     sha256s, sent = {}, 0
     with progress_bar("Uploading", sum(sizes.values()), progress) as advance_to:
         for path, size in sizes.items():
@@ -28,7 +27,7 @@ def upload_all(
             connection.persist(partial(_upload, connection, path, sha256s[path], report), path)
             advance_to(sent := sent + size)
     videos = []
-    for source, held_out in named:
+    for source, held_out in ((one.source, one.held_out) for one in named):
         video = pb.Video(name=source.path.relative_to(root).as_posix(), held_out=held_out)
         if source.is_folder:
             video.frames.sha256.extend(sha256s[path] for path in source.files)

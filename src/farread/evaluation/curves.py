@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from farread.evaluation.detection import FLOOR_PX, Outcome, mean
+from farread.evaluation.detection import FLOOR_PX, Outcome, mean, share_read
 from farread.geometry.quads import FAR_PX
 
 Unit: TypeAlias = Literal["frames", "seconds"]
@@ -46,7 +46,7 @@ def by_height(outcome: Outcome, min_score: float) -> list[Band]:
                 f"{low} px and up" if high == math.inf else f"{low} to {high} px",
                 len(words),
                 mean(word.is_found(min_score) for word in words),
-                mean(word.is_read(min_score) for word in words),
+                share_read(words, min_score),
                 len(claims),
                 mean(claim.is_right for claim in claims),
             )
@@ -61,6 +61,8 @@ def mean_delay(outcome: Outcome, min_score: float, unit: Unit, *, spotting: bool
     """
     delays: list[float] = []
     for track in outcome.tracks:
+        if spotting and all(word.reads_right is None for word in track):
+            continue
         hits = [w.is_read(min_score) if spotting else w.is_found(min_score) for w in track]
         first = [*hits, True].index(True)
         seconds = track[min(first, len(track) - 1)].seconds - track[0].seconds
@@ -71,7 +73,7 @@ def mean_delay(outcome: Outcome, min_score: float, unit: Unit, *, spotting: bool
 def delay_curve(outcome: Outcome, unit: Unit, *, spotting: bool) -> list[Point]:
     """From the highest threshold down. With `spotting`, a box that is misread is wrong too."""
     scores = np.array([claim.score for claim in outcome.claims])
-    if not (outcome.words and len(scores)):
+    if not len(scores) or mean_delay(outcome, 0, unit, spotting=spotting) is None:
         return []
     right = np.array(
         [w.score for w in outcome.words if w.score is not None and (w.reads_right or not spotting)]

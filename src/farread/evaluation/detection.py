@@ -31,8 +31,9 @@ class Word:
     height_px: float
     score: float | None
     """Of the box that found it."""
-    reads_right: bool = False
-    """Whether that box has its letters, case and punctuation aside."""
+    reads_right: bool | None = False
+    """Whether that box has its letters, case and punctuation aside. None if it has none to read."""
+    frame_index: int = 0
 
     @property
     def is_far(self) -> bool:
@@ -42,7 +43,7 @@ class Word:
         return self.score is not None and self.score >= min_score
 
     def is_read(self, min_score: float) -> bool:
-        return self.reads_right and self.is_found(min_score)
+        return bool(self.reads_right) and self.is_found(min_score)
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class Figures:
     far_read: float | None
     near_read: float | None
     """The shares that are both found and read."""
+    delay_frames: float | None
 
 
 @dataclass(frozen=True)
@@ -83,17 +85,18 @@ class Outcome:
 
     def figures(self, min_score: float) -> Figures:
         far, near = ([w for w in self.words if w.is_far == is_far] for is_far in (True, False))
-        delays = (
-            next((w for w in track if w.is_found(min_score)), track[-1]).seconds - track[0].seconds
+        waits = [
+            (track[0], next((word for word in track if word.is_found(min_score)), track[-1]))
             for track in self.tracks
-        )
+        ]
         return Figures(
             mean(word.is_found(min_score) for word in far),
             mean(word.is_found(min_score) for word in near),
             mean(claim.is_right for claim in self.claims if claim.score >= min_score),
-            mean(delays),
-            mean(word.is_read(min_score) for word in far),
-            mean(word.is_read(min_score) for word in near),
+            mean(found.seconds - first.seconds for first, found in waits),
+            share_read(far, min_score),
+            share_read(near, min_score),
+            mean(found.frame_index - first.frame_index for first, found in waits),
         )
 
     def least_score_for(self, precision: float) -> float:
@@ -126,17 +129,22 @@ def match(
             if is_right or not excuse.any():
                 claims.append(Claim(detection.score, height_px(detection.quad), is_right))
         for number, label in enumerate(asked):
-            finder = finders.get(number)
+            finder, wanted = finders.get(number), letters(label.text)
             words.append(
                 Word(
                     (truth.recording, label.track_id),
                     truth.seconds,
                     height_px(label.quad),
                     None if finder is None else finder.score,
-                    finder is not None and letters(finder.text) == letters(label.text),
+                    (finder is not None and letters(finder.text) == wanted) if label.text else None,
+                    truth.frame_index,
                 )
             )
     return Outcome(tuple(words), tuple(claims))
+
+
+def share_read(words: Iterable[Word], min_score: float) -> float | None:
+    return mean(word.is_read(min_score) for word in words if word.reads_right is not None)
 
 
 def mean(values: Iterable[float]) -> float | None:

@@ -1,10 +1,10 @@
 """Scoring files of labels or detections against files of true words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from farread.evaluation.detection import MATCH_IOU, STRICT_IOU, Outcome, match
-from farread.formats.icdar import Boxes
+from farread.formats.boxes import Boxes
 from farread.geometry.quads import stack
 from farread.labels import Label, Truth
 from farread.models.protocols import Detection
@@ -33,7 +33,7 @@ def score_labels(clips: Sequence[tuple[Boxes, Boxes]]) -> LabelFigures:
     )
 
 
-def match_files(clips: Sequence[tuple[Boxes, Boxes]], min_iou: float) -> Outcome:
+def match_files(clips: Iterable[tuple[Boxes, Boxes]], min_iou: float) -> Outcome:
     """From pairs of truth and what was found. Files have no clock, so a frame counts a second."""
     pictures = []
     for number, (truth, ours) in enumerate(clips):
@@ -51,5 +51,5 @@ def match_files(clips: Sequence[tuple[Boxes, Boxes]], min_iou: float) -> Outcome
                 for b in ours.get(index, [])
                 if b.text is not None
             ]
-            pictures.append((Truth(str(number), index, words, ignored), found))
+            pictures.append((Truth(str(number), index, words, ignored, frame_index=index), found))
     return match(pictures, min_iou)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -36,6 +36,8 @@ class Verdict:
     """At RapidOCR's stock threshold, as a user runs them."""
     equal_precision: Comparison
     """Each at the lowest threshold that keeps `EQUAL_PRECISION`."""
+    by_people: Comparison | None = None
+    """At the stock threshold, on the sample of frames that people labelled, if there is one."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,19 @@ def prove(teacher: Spotter, student: Spotter, scenes: Sequence[Scene]) -> Proof:
     return Proof(outcome(teacher), outcome(student))
 
 
-def judge(proof: Proof) -> Verdict:
+def judge(proof: Proof, by_people: Proof | None = None) -> Verdict:
+    """People's labels can only overrule: single frames have no tracks to tell gain from chance."""
+    verdict = _judge(proof)
+    if by_people is None:
+        return verdict
+    theirs = _judge(by_people)
+    verdict = replace(verdict, by_people=theirs.stock)
+    if theirs.outcome == "not better" != verdict.outcome:
+        return replace(verdict, outcome="not better", reason=f"by people's labels, {theirs.reason}")
+    return verdict
+
+
+def _judge(proof: Proof) -> Verdict:
     teacher_score = proof.teacher.least_score_for(EQUAL_PRECISION)
     student_score = proof.student.least_score_for(EQUAL_PRECISION)
     gains: defaultdict[tuple[str, int], int] = defaultdict(int)

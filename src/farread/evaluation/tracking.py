@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from farread.arrays import Quad
-from farread.formats.icdar import Boxes
+from farread.formats.boxes import Boxes
 from farread.geometry.quads import height_px, ious
 from farread.tracking.protocols import Seed
 

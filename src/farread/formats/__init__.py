@@ -1,8 +1,12 @@
-"""Label files, one module a format."""
+"""Label files, one module a format. `reading` and `writing` choose among them."""
 
 from farread.errors import InputError
 
-FORMATS = ("icdar", "deepsolo", "dptext")
+FORMATS = (
+    *("icdar", "cvat", "coco", "yolo", "paddleocr", "deepsolo", "dptext", "odvg"),
+    *("overlay", "side-by-side"),
+)
+"""What `detect` and `export` write."""
 
 
 def check_format(name: str) -> None:

@@ -1,78 +1,60 @@
-"""The COCO data sets that DeepSolo and DPText-DETR train on: one JSON file, and its pictures."""
+"""COCO: one JSON file, and its pictures."""
 
 import json
 import shutil
-import string
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
-from farread.arrays import Image, Quad
-from farread.atomic import replacing, write_whole
-from farread.errors import InputError
-from farread.formats.icdar import Box
-from farread.geometry.quads import areas, clockwise
+from farread.arrays import Quad
+from farread.atomic import replacing
+from farread.formats.boxes import Box, rounded
+from farread.formats.data_sets import PICTURES, Picture, save_jpeg
+from farread.geometry.quads import areas
 
-ANNOTATIONS, PICTURES = "annotations.json", "images"
-JPEG_QUALITY = 98
-MAX_LETTERS = 25
+ANNOTATIONS = "annotations.json"
 
-Fields = Callable[[Quad, str], dict[str, Any]]
-
-
-def deepsolo_fields(quad: Quad, text: str) -> dict[str, Any]:
-    """For its vocabulary of 37: a to z, the digits, and one class for any other letter."""
-    alphabet = string.ascii_lowercase + string.digits
-    unknown, padding = len(alphabet), len(alphabet) + 1
-    classes = [alphabet.find(c) % (unknown + 1) for c in text.lower() if c.isalnum()][:MAX_LETTERS]
-    # It drops an instance that is all padding, which would teach that text as background.
-    classes = classes or [unknown]
-    return {
-        "bezier_pts": _outline(quad, 4),
-        "rec": classes + [padding] * (MAX_LETTERS - len(classes)),
-    }
+Fields = Callable[[Box], dict[str, Any] | None]
+"""What an annotation has beyond its bounds, or None to leave the box out."""
 
 
-def dptext_fields(quad: Quad, text: str) -> dict[str, Any]:
-    """In its positional form, which starts on the upper side whichever way the text runs."""
-    return {"polys": _outline(clockwise(quad), 8)}
+def plain_fields(box: Box) -> dict[str, Any]:
+    """An ignore region is a crowd, which COCO's scorer holds against nobody."""
+    outline = {"segmentation": [rounded(box.quad)]}
+    if box.text is None:
+        return {**outline, "iscrowd": 1}
+    track_id, score = int(box.object_id), round(box.score, 4)
+    return {**outline, "text": box.text, "track_id": track_id, "score": score}
 
 
-DATA_SETS: dict[str, Fields] = {"deepsolo": deepsolo_fields, "dptext": dptext_fields}
-
-
-def write_data_set(
-    folder: Path, pictures: Iterable[tuple[str, int, Image, Sequence[Box]]], format: str, maker: str
-) -> Path:
-    """From an input's name, a frame index, the frame and its boxes. Holds one frame at a time."""
-    path, fields = folder / ANNOTATIONS, DATA_SETS[format]
-    heading = f'{{"info": {{"description": "{maker} for {format}, model-labelled"}},\n'.encode()
-    if path.exists():
-        with path.open("rb") as old:
-            if old.read(len(heading)) != heading:
-                raise InputError(f"{path}: not from `{maker}` for {format}; name another folder")
-    with replacing(path) as file, tempfile.TemporaryFile(dir=folder) as notes:
-        file.write(heading + b'"categories": [{"id": 1, "name": "text"}],\n"images": [')
+def write_coco(folder: Path, pictures: Iterable[Picture], fields: Fields = plain_fields) -> Path:
+    """Holds one frame at a time."""
+    with replacing(folder / ANNOTATIONS) as file, tempfile.TemporaryFile(dir=folder) as notes:
+        file.write(b'{"info": {"description": "Model-labelled by farread"}, "licenses": [],\n')
+        file.write(b'"categories": [{"id": 1, "name": "text"}],\n"images": [')
         count = 0
-        for number, (name, frame_index, image, boxes) in enumerate(pictures, 1):
-            _, jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])
-            file_name = f"{name}/{frame_index + 1:06d}.jpg"
-            write_whole(folder / PICTURES / file_name, jpeg.tobytes())
-            size = {"width": image.shape[1], "height": len(image)}
-            file.write(_entry(number, {"file_name": file_name, "frame": frame_index + 1, **size}))
-            for box in boxes:
-                if box.text is not None:
-                    entry = {"image_id": number, **_common(box.quad), **fields(box.quad, box.text)}
+        for number, picture in enumerate(pictures, 1):
+            save_jpeg(folder / PICTURES / (name := f"{picture.stem}.jpg"), picture.image)
+            (width, height), frame = picture.size, picture.frame_index + 1
+            about = {"file_name": name, "frame": frame, "width": width, "height": height}
+            file.write(_entry(number, about))
+            for box in picture.boxes:
+                if (own := fields(box)) is not None:
+                    entry = {"image_id": number, **_common(box.quad), **own}
                     notes.write(_entry(count := count + 1, entry))
         file.write(b'],\n"annotations": [')
         notes.seek(0)
         shutil.copyfileobj(notes, file)
         file.write(b"]}\n")
-    return path
+    return folder / ANNOTATIONS
+
+
+def outline(quad: Quad, count: int) -> list[float]:
+    """Evenly along the top and back along the bottom. Four such points are a straight Bézier."""
+    return rounded(np.vstack([np.linspace(quad[n], quad[n + 1], count) for n in (0, 2)]))
 
 
 def _entry(number: int, fields: dict[str, Any]) -> bytes:
@@ -80,14 +62,5 @@ def _entry(number: int, fields: dict[str, Any]) -> bytes:
 
 
 def _common(quad: Quad) -> dict[str, Any]:
-    bounds = _rounded(np.array([quad.min(0), np.ptp(quad, axis=0)]))
+    bounds = rounded(np.array([quad.min(0), np.ptp(quad, axis=0)]))
     return {"category_id": 1, "iscrowd": 0, "bbox": bounds, "area": float(areas(quad[None])[0])}
-
-
-def _outline(quad: Quad, count: int) -> list[float]:
-    """Evenly along the top and back along the bottom. Four such points are a straight Bézier."""
-    return _rounded(np.vstack([np.linspace(quad[n], quad[n + 1], count) for n in (0, 2)]))
-
-
-def _rounded(points: np.ndarray) -> list[float]:
-    return [round(value, 2) for value in points.flatten().tolist()]

@@ -8,26 +8,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Annotated, TypeVar
 
-import cv2
 import msgspec
-import numpy as np
 
 from farread.errors import InputError
+from farread.formats.boxes import least_rectangle
 from farread.formats.coco import ANNOTATIONS
-from farread.formats.icdar import MAX_NUMBER, files_named, read_icdar
-from farread.geometry.quads import clockwise, height_px
+from farread.formats.icdar import read_icdar
+from farread.formats.names import XmlFiles
+from farread.formats.parsing import Number, checked, read_json
+from farread.geometry.quads import height_px
 from farread.models.protocols import Detection
 
 RESULTS = "text_results.json"
 
 T = TypeVar("T")
 Found = dict[int, list[Detection]]
-_Number = Annotated[float, msgspec.Meta(gt=-MAX_NUMBER, lt=MAX_NUMBER)]
 
 
 class _Result(msgspec.Struct):
     image_id: int
-    polys: Annotated[list[tuple[_Number, _Number]], msgspec.Meta(min_length=3)]
+    polys: Annotated[list[tuple[Number, Number]], msgspec.Meta(min_length=3)]
     score: float
 
 
@@ -59,7 +59,7 @@ def read_predictions(
         results = _read_results(path / RESULTS if path.is_dir() else path, inputs)
         found = ((name, path, results[name]) for name in inputs)
     elif path.is_dir():
-        files = zip(inputs, files_named(path, inputs), strict=True)
+        files = zip(inputs, map(XmlFiles(path).named, inputs), strict=True)
         found = ((name, file, _read_xml(file)) for name, file in files)
     elif len(inputs) == 1:
         found = ((name, path, _read_xml(path)) for name in inputs)
@@ -105,17 +105,11 @@ def _read_results(path: Path, inputs: Mapping[str, Sequence[Path]]) -> dict[str,
     for result in results:
         if result.image_id not in by_id:
             raise InputError(f"{path}: image {result.image_id} is not in {listing}")
-        corners = cv2.boxPoints(cv2.minAreaRect(np.array(result.polys, np.float32)))
-        by_id[result.image_id].append(Detection(clockwise(corners), result.score))
+        by_id[result.image_id].append(Detection(least_rectangle(result.polys), result.score))
     return found
 
 
 def _decode(path: Path, kind: type[T]) -> T:
-    try:
-        return msgspec.json.decode(path.read_text("utf-8-sig"), type=kind, strict=False)
-    except FileNotFoundError as error:
-        raise InputError(
-            f"{path}: no such file; {RESULTS} and {ANNOTATIONS} go together"
-        ) from error
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not as DeepSolo and DPText-DETR have it ({error})") from error
+    if not path.is_file():
+        raise InputError(f"{path}: no such file; {RESULTS} and {ANNOTATIONS} go together")
+    return checked(read_json(path), kind, f"{path}: not as DeepSolo and DPText-DETR have it")

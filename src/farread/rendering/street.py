@@ -91,9 +91,8 @@ class Street:
                 clear.append(label)
             elif quads.touches(label.quad, *self._size):
                 unclear.append(label.quad)
-        return Truth(
-            str(self._seed), frame_index / FRAMES_PER_SECOND, tuple(clear), quads.stack(unclear)
-        )
+        seconds, ignored = frame_index / FRAMES_PER_SECOND, quads.stack(unclear)
+        return Truth(str(self._seed), seconds, tuple(clear), ignored, frame_index=frame_index)
 
 
 def _draw(image: Image, picture: Image, corner: Floats, scale: float) -> Floats:

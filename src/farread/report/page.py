@@ -1,16 +1,18 @@
-"""`report.html`: one file that works offline."""
+"""`report.html`: one file that works offline. Every list in it is capped, and so is its size."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from pathlib import PurePath
 
 import jinja2
-import numpy as np
 
-from farread.evaluation.curves import by_height
 from farread.evaluation.detection import EQUAL_PRECISION
 from farread.evaluation.proof import Proof, Verdict
-from farread.models.settings import STOCK
+from farread.evaluation.scorecard import scorecard
 from farread.report import wording
+from farread.report.advice import advise
+from farread.report.doubts import doubtful_strips
+from farread.report.plot import delay_chart, training_chart
 from farread.report.strips import film_strips
 from farread.run.job import Job
 from farread.run.results import InputSummary
@@ -21,8 +23,8 @@ from farread.run.store import Store
 STRIP_CLIPS = 8
 """How many training clips are searched for film strips."""
 
-MAX_INPUT_ROWS = 500
-LOSS_POINTS = 60
+MAX_ROWS = 300
+MAX_LETTERS = 200
 
 
 def render_report(
@@ -31,36 +33,42 @@ def render_report(
     proof, rounds = store.load(last.prove.key, Proof), [last]
     while rounds[0].before:
         rounds.insert(0, rounds[0].before)
-    losses = last.student.losses
-    bands = (by_height(outcome, STOCK.min_score) for outcome in (proof.teacher, proof.student))
+    cards = {who: scorecard(getattr(proof, who), "seconds") for who in ("teacher", "student")}
+    bands = zip(*(card.stock.by_height for card in cards.values()), strict=True)
     uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for use, sets in (("training", last.training), ("tuning", last.tuning), ("test", last.proof)):
         for scenes in sets:
-            uses[scenes.crop.fuse.detect.recording][use] += 1
-    taught = load_scenes(store, last.training[:STRIP_CLIPS])
+            uses[scenes.crop.stretch.recording][use] += 1
+    rows = [(row, uses[entry.recording]) for row, entry in zip(inputs, job.inputs, strict=True)]
+    gains = [one.student.tuning.progress for one in rounds]
+    return _template().render(
+        wording=wording,
+        job=job,
+        last=last,
+        verdict=verdict,
+        advice=list(advise(last, inputs, verdict)),
+        equal_precision=EQUAL_PRECISION,
+        bands=[pair for pair in bands if pair[0].words],
+        delay_chart=delay_chart(cards),
+        training_chart=training_chart(last.student.losses, gains),
+        proof_strips=film_strips(load_held_out(store, last.proof), proof),
+        doubtful_strips=doubtful_strips(store, last.training),
+        training_strips=film_strips(load_scenes(store, last.training[:STRIP_CLIPS])),
+        names={entry.recording: name for entry, name in zip(job.inputs, job.names, strict=True)},
+        inputs=inputs,
+        rows=sorted(rows, key=lambda row: not row[0].damage),
+        max_rows=MAX_ROWS,
+    )
+
+
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("farread.report", "."),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
-    return environment.get_template("report.html.j2").render(
-        wording=wording,
-        zip=zip,
-        verdict=verdict,
-        equal_precision=EQUAL_PRECISION,
-        bands=[pair for pair in zip(*bands, strict=True) if pair[0].words],
-        proof_strips=film_strips(load_held_out(store, last.proof), proof),
-        training_strips=film_strips(taught),
-        names={entry.recording: name for entry, name in zip(job.inputs, job.names, strict=True)},
-        inputs=[
-            (row, uses[entry.recording]) for row, entry in zip(inputs, job.inputs, strict=True)
-        ],
-        set_aside=job.set_aside,
-        max_input_rows=MAX_INPUT_ROWS,
-        losses=[part.mean() for part in np.array_split(losses, LOSS_POINTS) if len(part)],
-        steps=len(losses),
-        rounds=rounds,
-        best=last.best,
-        has_new_reader=last.prove.student[1] != last.prove.teacher[1],
-    )
+    environment.filters["count"] = "{:,}".format
+    environment.filters["short"] = lambda text: text[:MAX_LETTERS] + "…" * (len(text) > MAX_LETTERS)
+    environment.filters["file_name"] = lambda path: "/".join(PurePath(path).parts[-2:])
+    return environment.get_template("report.html.j2")

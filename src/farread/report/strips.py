@@ -9,16 +9,20 @@ import cv2
 import numpy as np
 
 from farread.arrays import Image, Quad
+from farread.evaluation.detection import Word
 from farread.evaluation.proof import Proof
 from farread.geometry.quads import height_px, is_far, is_inside, sides_px, transform, warp
 from farread.labels import Label
 from farread.models.settings import STOCK
+from farread.run.job import Spot
 from farread.sampling.scenes import Scene
 
-MAX_STRIPS = 12
+MAX_STRIPS = 10
 CELLS = 8
 CELL_SIZE = (132, 76)
 BOX_COLOUR = (0, 220, 255)
+
+_View = tuple[Scene, Label]
 
 
 @dataclass(frozen=True)
@@ -26,52 +30,69 @@ class Cell:
     picture_url: str
     height_px: float
     seconds: float
-    found_by: tuple[bool, bool] | None
-    """The teacher and the student, where they were tested."""
+    firsts: list[tuple[str, str]]
+    """Who does what here for the first time, such as ("student", "sees")."""
 
 
 @dataclass(frozen=True)
 class Strip:
-    recording: str
-    track_id: int
+    spot: Spot
     text: str
     cells: list[Cell]
+    nevers: list[tuple[str, str]]
+    """Who does what in none of the views that were tested."""
 
 
-def film_strips(scenes: Sequence[Scene], proof: Proof | None = None) -> list[Strip]:
-    """The tracks with the most far labels, whoever found them. Of a proof, the scored ones."""
-    found_by = {
-        (old.track, old.seconds): (old.is_found(STOCK.min_score), new.is_found(STOCK.min_score))
-        for old, new in (
-            zip(proof.teacher.words, proof.student.words, strict=True) if proof else ()
-        )
-    }
-    tracks: defaultdict[tuple[str, int], dict[float, tuple[Scene, Label]]] = defaultdict(dict)
+def film_strips(scenes: Sequence[Scene], proof: Proof | None = None, only: int = 0) -> list[Strip]:
+    """The tracks with the most far labels, whoever found them, or `only` the one of that ID."""
+    results = defaultdict[tuple[tuple[str, int], int], list[tuple[str, Word]]](list)
+    for who, outcome in (("teacher", proof.teacher), ("student", proof.student)) if proof else ():
+        for word in outcome.words:
+            results[word.track, word.frame_index].append((who, word))
+    tracks: defaultdict[tuple[str, int], dict[int, _View]] = defaultdict(dict)
     for scene in scenes:
         for label in scene.labels:
             track = (scene.recording, label.track_id)
-            is_scored = proof is None or (track, scene.seconds) in found_by
-            if label.track_id and is_scored and is_inside(label.quad, *scene.crop.size):
-                tracks[track][scene.seconds] = (scene, label)
+            is_wanted = (track, scene.frame_index) in results if proof else only in (0, track[1])
+            if label.track_id and is_wanted and is_inside(label.quad, *scene.crop.size):
+                tracks[track][scene.frame_index] = (scene, label)
 
     def interest(track: tuple[str, int]) -> tuple[int, int]:
         return sum(is_far(label.quad) for _, label in tracks[track].values()), len(tracks[track])
 
     strips = []
     for track in sorted(tracks, key=interest, reverse=True)[:MAX_STRIPS]:
-        views = sorted(tracks[track].values(), key=lambda view: height_px(view[1].quad))
-        picks = np.unique(np.linspace(0, len(views) - 1, CELLS).round().astype(int))
-        cells = [
-            Cell(
-                _picture_url(scene.crop.image(), label.quad),
-                height_px(label.quad),
-                scene.seconds,
-                found_by.get((track, scene.seconds)),
-            )
-            for scene, label in (views[pick] for pick in picks)
-        ]
-        strips.append(Strip(*track, views[0][1].text, cells))
+        views = [tracks[track][index] for index in sorted(tracks[track])]
+        if height_px(views[0][1].quad) > height_px(views[-1][1].quad):  # a camera that looks back
+            views.reverse()
+        strips.append(_strip(views, [results[track, scene.frame_index] for scene, _ in views]))
     return strips
+
+
+def _strip(views: Sequence[_View], results: Sequence[Sequence[tuple[str, Word]]]) -> Strip:
+    firsts: dict[tuple[str, str], int | None] = {}
+    for deed, does in (("sees", Word.is_found), ("reads", Word.is_read)):
+        for number, words in enumerate(results):
+            for who, word in words:
+                if firsts.setdefault((who, deed)) is None and does(word, STOCK.min_score):
+                    firsts[who, deed] = number
+    picks = {0, len(views) - 1, *(number for number in firsts.values() if number is not None)}
+    while len(picks) < min(CELLS, len(views)):
+        picks.add(max(range(len(views)), key=lambda n: min(abs(n - pick) for pick in picks)))
+    cells = [
+        Cell(
+            _picture_url(scene.crop.image(), label.quad),
+            height_px(label.quad),
+            scene.seconds,
+            [mark for mark, first in firsts.items() if first == number],
+        )
+        for number, (scene, label) in enumerate(views)
+        if number in picks
+    ]
+    scene, label = max(views, key=lambda view: height_px(view[1].quad))
+    x, y = (label.quad.mean(0) + np.array([scene.crop.left, scene.crop.top])) / scene.crop.scale
+    spot = Spot(scene.recording, scene.frame_index, round(x), round(y))
+    return Strip(spot, label.text, cells, [mark for mark in firsts if firsts[mark] is None])
 
 
 def _picture_url(image: Image, quad: Quad) -> str:

@@ -1,7 +1,14 @@
 """How figures and verdicts are put, in the terminal and in the report alike."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from farread.evaluation.detection import Figures
 from farread.evaluation.proof import Comparison, Verdict
 from farread.geometry.quads import FAR_PX
+
+if TYPE_CHECKING:
+    from farread.run.results import InputSummary
 
 HEADLINES = {
     "better": "The student is better than its teacher",
@@ -15,23 +22,60 @@ ADVICE = {
     "unproven": "Keep the teacher for now. Add footage with more text, and learn again.",
 }
 
+Row = tuple[str, str, str]
+"""A figure's name, the teacher's value and the student's."""
+
 
 def headline(verdict: Verdict) -> str:
     return f"{HEADLINES[verdict.outcome]}: {verdict.reason}."
 
 
-def rows(comparison: Comparison) -> list[tuple[str, str, str]]:
-    """A figure's name, the teacher's value and the student's."""
+def lead(comparison: Comparison) -> str:
+    """How much sooner the student first finds a piece of text."""
     teacher, student = comparison.teacher, comparison.student
-    figures = (
-        (f"far text found (under {FAR_PX} px)", teacher.far_recall, student.far_recall, "{:.0%}"),
-        ("near text found", teacher.near_recall, student.near_recall, "{:.0%}"),
-        ("far text found and read", teacher.far_read, student.far_read, "{:.0%}"),
-        ("near text found and read", teacher.near_read, student.near_read, "{:.0%}"),
-        ("boxes that are right", teacher.precision, student.precision, "{:.0%}"),
-        ("delay until first found", teacher.delay_seconds, student.delay_seconds, "{:.2f} s"),
+    frames = (teacher.delay_frames or 0) - (student.delay_frames or 0)
+    seconds = (teacher.delay_seconds or 0) - (student.delay_seconds or 0)
+    if abs(frames) < 0.05:
+        return "no earlier"
+    return f"{abs(frames):.1f} frames ({abs(seconds):.2f} s) {'earlier' if frames > 0 else 'later'}"
+
+
+def shares(comparison: Comparison) -> list[Row]:
+    def shown(one: Figures) -> list[str]:
+        values = one.far_recall, one.near_recall, one.far_read, one.near_read, one.precision
+        return [_shown(value, "{:.0%}") for value in values]
+
+    names = (
+        *(f"far text found (under {FAR_PX} px)", "near text found"),
+        *("far text found and read", "near text found and read", "boxes that are right"),
     )
-    return [(name, _shown(old, form), _shown(new, form)) for name, old, new, form in figures]
+    return list(zip(names, shown(comparison.teacher), shown(comparison.student), strict=True))
+
+
+def rows(comparison: Comparison) -> list[Row]:
+    old, new = comparison.teacher, comparison.student
+    delays = (
+        ("delay until first found", old.delay_seconds, new.delay_seconds, "{:.2f} s"),
+        ("the same, in frames", old.delay_frames, new.delay_frames, "{:.1f}"),
+    )
+    return [
+        *shares(comparison),
+        *((n, _shown(a, form), _shown(b, form)) for n, a, b, form in delays),
+    ]
+
+
+def footage(inputs: Sequence["InputSummary"]) -> str:
+    parked = sum(one.parked_seconds for one in inputs)
+    return (
+        f"Labelled {counted(sum(one.frames for one in inputs), 'frame')}: "
+        f"{counted(sum(one.tracks for one in inputs), 'track')} and "
+        f"{counted(sum(one.labels for one in inputs), 'label')}, "
+        f"{sum(one.far_labels for one in inputs):,} of them far."
+    ) + f" Nothing moves in {parked:,.0f} s of it, which has no labels." * bool(parked)
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def _shown(value: float | None, form: str) -> str:

@@ -11,9 +11,10 @@ import filelock
 
 from farread.documents import read_document, write_document
 from farread.errors import InputError
+from farread.models.pair import ModelPair
 from farread.paths import as_output_folder
 from farread.run import student
-from farread.run.job import Job
+from farread.run.job import Job, model_key
 from farread.run.store import FolderStore, Store
 
 JOB_FILE = "run.json"
@@ -49,6 +50,10 @@ class RunFolder:
 
     def write_job(self, job: Job) -> None:
         write_document(self._job_file, job)
+
+    def teacher(self) -> ModelPair:
+        job = self.read_job()
+        return ModelPair(*(self.store.read(model_key(m.model)) for m in (job.detector, job.reader)))
 
     def check_usable(self) -> None:
         """Refuse to start a run where it would replace something of the user's."""

@@ -6,14 +6,24 @@ from pathlib import Path
 
 from farread.errors import InputError
 from farread.formats.predictions import holds_predictions, read_predictions
-from farread.progress import progress_bar
+from farread.progress import counting, progress_bar
 from farread.recipe import Recipe
 from farread.run.folder import RunFolder
-from farread.run.job import SAVED_PREDICTIONS, Input, Job, model_key
+from farread.run.job import SAVED_PREDICTIONS, Input, Job, Skipped, model_key
 from farread.run.store import digest, encode
 from farread.run.teacher import Teacher, find_reader_alone, find_teacher
 from farread.video.decode import check_decodes
+from farread.video.masks import check_mask
+from farread.video.sifting import sift
 from farread.video.sources import Source, find_sources
+
+
+@dataclass(frozen=True)
+class Named:
+    source: Source
+    held_out: bool
+    fault: str
+    """Why it can't be used, if it can't."""
 
 
 @dataclass(frozen=True)
@@ -21,32 +31,41 @@ class Footage:
     inputs: tuple[Input, ...]
     sources: dict[str, Source]
     """By the digest of their content."""
+    skipped: tuple[Skipped, ...]
 
 
 def open_footage(
-    videos: Sequence[Path], holdout: Sequence[Path], may_be_empty: bool = False
-) -> list[tuple[Source, bool]]:
-    """Each recording and whether it is held out. All must open before time is spent on any."""
+    videos: Sequence[Path], holdout: Sequence[Path], mask: Sequence[str], may_be_empty: bool = False
+) -> list[Named]:
+    """Each is opened before time is spent on any. Neither group may be all bad."""
     if not (videos or may_be_empty):
         raise InputError("no input was named")
-    groups = ((paths, held_out) for paths, held_out in ((videos, False), (holdout, True)) if paths)
-    named = [(source, held_out) for paths, held_out in groups for source in find_sources(paths)]
-    for source, _ in named:
-        if source.pictures and not source.is_folder:
-            raise InputError(f"{source.path}: a picture, not a video; name a folder of frames")
-        check_decodes(source)
+    named = []
+    for paths, held_out in ((videos, False), (holdout, True)):
+        sizes, faults = sift(sources := find_sources(paths) if paths else [], _check_video)
+        for source, size in sizes.items():
+            check_mask(mask, size, source.path)
+        named += [Named(source, held_out, faults.get(source, "")) for source in sources]
     return named
 
 
-def survey(named: Sequence[tuple[Source, bool]], progress: bool) -> Footage:
+def _check_video(source: Source) -> tuple[int, int]:
+    if source.pictures and not source.is_folder:
+        raise InputError(f"{source.path}: a picture, not a video; name a folder of frames")
+    return check_decodes(source)
+
+
+def survey(named: Sequence[Named], progress: bool) -> Footage:
     """Read each recording through, to know it by its content."""
-    inputs, sources = [], {}
-    with progress_bar("Checking", len(named), progress) as advance_to:
-        for source, held_out in named:
-            sources[recording := source.digest()] = source
-            inputs.append(Input(str(source.path), source.is_folder, recording, held_out))
-            advance_to(len(inputs))
-    return Footage(tuple(inputs), sources)
+    inputs, sources, good = [], {}, [one for one in named if not one.fault]
+    with progress_bar("Checking", len(good), progress) as advance_to:
+        for one in counting(advance_to)(good):
+            sources[recording := one.source.digest()] = one.source
+            inputs.append(
+                Input(str(one.source.path), one.source.is_folder, recording, one.held_out)
+            )
+    skipped = tuple(Skipped(str(one.source.path), one.fault) for one in named if one.fault)
+    return Footage(tuple(inputs), sources, skipped)
 
 
 def choose_teacher(run: RunFolder, teacher: str | None, reader: str | None) -> Teacher:
@@ -74,12 +93,16 @@ def update_job(
     names = {e.recording: e.path for e in old.inputs if not Path(e.path).is_absolute()}
     named = (replace(e, path=names.get(e.recording, e.path)) for e in footage.inputs)
     inputs = {entry.path: entry for entry in (*kept, *named)}
+    earlier = (one for one in old.skipped if one.path not in inputs and not _has_gone(one.path))
+    skipped = {one.path: one for one in (*earlier, *footage.skipped)}
     job = Job(
         tuple(inputs.values()),
         recipe,
         teacher.detector,
         teacher.reader,
         tuple(sorted({*old.trained_on, *teacher.trained_on})),
+        skipped=tuple(skipped.values()),
+        edits=old.edits,
     )
     job.check_holdout()
     if not job.has_detector:

@@ -1,5 +1,7 @@
 """What a run was asked to do. It is kept as `run.json`."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
@@ -22,6 +24,64 @@ class Input:
     recording: Digest
     """Of its content. Copies of one video are one recording."""
     held_out: bool = False
+
+
+@dataclass(frozen=True)
+class Skipped:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True, order=True)
+class Spot:
+    """Names a track by a point that it passes, since its ID changes from round to round."""
+
+    recording: Digest
+    frame_index: int
+    x: int
+    y: int
+
+    @property
+    def code(self) -> str:
+        """For users to copy. It is safe in any shell, whatever the file is called."""
+        return f"{self.recording[:8]}:{self.frame_index + 1}:{self.x}:{self.y}"
+
+    @classmethod
+    def from_code(cls, code: str, recordings: Iterable[str]) -> "Spot":
+        if not re.fullmatch(r"[0-9a-f]{8}(:[0-9]{1,9}){3}", code := code.strip().lower()):
+            raise InputError(
+                f"{code}: not a track's code from the report, like 3f9a1c07:412:88:310"
+            )
+        start, frame, x, y = code.split(":")
+        for recording in recordings:
+            if recording.startswith(start):
+                return cls(recording, int(frame) - 1, int(x), int(y))
+        raise InputError(f"{code}: that track is in no video of this run")
+
+
+@dataclass(frozen=True)
+class SampledFrame:
+    """A held-out frame for people to label. Its PNG and their labels are stored by digest."""
+
+    recording: Digest
+    frame_index: int
+    size: tuple[int, int]
+    picture: Digest
+    labels: Digest | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.recording[:8]}-{self.frame_index + 1:07d}"
+
+
+@dataclass(frozen=True)
+class Edits:
+    """What people have done to the run."""
+
+    corrected: dict[Digest, Digest] = field(default_factory=dict)
+    """The digest of each recording's labels, which replace ours in the frames that they cover."""
+    dropped: tuple[Spot, ...] = ()
+    sample: tuple[SampledFrame, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -56,6 +116,9 @@ class Job:
     """The digest of each recording's, where they are the detector."""
     has_frames: bool = True
     """False if the videos were not at hand. Later rounds then keep the first round's labels."""
+    skipped: tuple[Skipped, ...] = ()
+    """Files that were named, but can't be read."""
+    edits: Edits = field(default_factory=Edits)
 
     @property
     def has_detector(self) -> bool:
@@ -81,3 +144,7 @@ class Job:
 
 def model_key(model: str) -> str:
     return f"models/{model}"
+
+
+def given_key(digest: str) -> str:
+    return f"given/{digest}"

@@ -24,6 +24,7 @@ def phases(job: Job, store: Store, goal: Goal) -> Iterator[Phase]:
     """Ask for a phase only when those before it are done."""
     yield [[tasks.IndexTask(recording) for recording in job.recordings]]
     current = Round(job, store)
+    yield [current.takes.links]
     yield from _labelling(current)
     if goal == "labels":
         return
@@ -38,14 +39,14 @@ def phases(job: Job, store: Store, goal: Goal) -> Iterator[Phase]:
         yield [[current.train]]
     if current.train_reader:
         yield [[current.train_reader]]
-    yield [[current.prove]]
+    yield [[current.prove, *filter(None, [current.prove_on_sample])]]
 
 
 def _labelling(current: Round) -> Iterator[Phase]:
-    plans, carries = current.recordings.values(), current.new_carries
+    carries = current.new_carries
     yield [[c.track.detect for c in carries], [c.track for c in carries], carries]
-    yield [[plan.join for plan in plans]]
-    yield [[*(fuse for plan in plans for fuse in plan.fuses), *current.baseline_fuses]]
+    yield [[plan.join for plan in current.plans]]
+    yield [[*current.fuses.values(), *current.baseline_fuses]]
 
 
 def next_tasks(job: Job, store: Store, goal: Goal) -> list[tasks.Task]:
@@ -60,10 +61,17 @@ def last_round(job: Job, store: Store) -> Round:
     """The latest whose labels are whole. Needs those of the first."""
     current = Round(job, store)
     while job.has_detector and store.has(current.train.key) and (following := current.following()):
-        if not all(store.has(f.key) for plan in following.recordings.values() for f in plan.fuses):
+        if not all(store.has(fuse.key) for fuse in following.fuses.values()):
             break
         current = following
     return current
+
+
+def labelled_round(job: Job, store: Store, place: object) -> Round:
+    """`last_round`, for a command that can't do without labels."""
+    if next_tasks(job, store, "labels"):
+        raise InputError(f"{place}: labelling has not finished; repeat the command that began it")
+    return last_round(job, store)
 
 
 def check_learnable(job: Job, store: Store) -> None:

@@ -1,17 +1,17 @@
 """Reading back what a run has made."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from farread.evaluation.proof import Verdict
 from farread.geometry.quads import is_far
 from farread.labels import FrameLabels
-from farread.run.job import Job
+from farread.run.edits import load_labels
+from farread.run.job import Job, Skipped
 from farread.run.plan import last_round
-from farread.run.rounds import RecordingPlan
 from farread.run.store import Store
-from farread.run.tasks import IndexTask
+from farread.run.tasks import IndexTask, LabelSet
 from farread.video.index import Index
 
 
@@ -19,11 +19,14 @@ from farread.video.index import Index
 class InputSummary:
     name: str
     frames: int
+    seconds: float
+    parked_seconds: float
+    """Nothing moved in these, so they have no labels."""
     tracks: int
     labels: int
     far_labels: int
     damage: str
-    """Why the video broke off after `frames` frames, if it did."""
+    """What is lost of it, if anything."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Result:
 
     run: Path
     inputs: tuple[InputSummary, ...]
+    skipped: tuple[Skipped, ...]
     has_detector: bool
     """False where the teacher was saved predictions, so that there is nothing to train."""
     verdict: Verdict | None = None
@@ -39,22 +43,23 @@ class Result:
     report: Path | None = None
 
 
-def labels_of(store: Store, plan: RecordingPlan) -> Iterator[FrameLabels]:
-    """Every frame of a recording, in order, with one clip in memory."""
-    for fuse in plan.fuses:
-        yield from store.load(fuse.key, list[FrameLabels])
+def labels_of(store: Store, clips: Iterable[LabelSet]) -> Iterator[FrameLabels]:
+    """Every frame, in order, with one clip in memory."""
+    for clip in clips:
+        yield from load_labels(store, clip)
 
 
 def summarise_inputs(job: Job, store: Store) -> tuple[InputSummary, ...]:
-    summaries, plans = [], last_round(job, store).recordings
+    summaries, clips = [], last_round(job, store).labels_by_recording
     for name, entry in zip(job.names, job.inputs, strict=True):
         track_ids, count, far_count = set(), 0, 0
-        for frame in labels_of(store, plans[entry.recording]):
+        for frame in labels_of(store, clips[entry.recording]):
             track_ids |= {label.track_id for label in frame.labels if label.track_id}
             count += len(frame.labels)
             far_count += sum(is_far(label.quad) for label in frame.labels)
         index = store.load(IndexTask(entry.recording).key, Index)
-        summaries.append(
-            InputSummary(name, index.frame_count, len(track_ids), count, far_count, index.damage)
-        )
+        parked = sum(stop - start for start, stop in index.parked)
+        times = index.frame_count / index.frames_per_second, parked / index.frames_per_second
+        counts = len(track_ids), count, far_count
+        summaries.append(InputSummary(name, index.frame_count, *times, *counts, index.damage))
     return tuple(summaries)

@@ -1,7 +1,7 @@
 """The tasks of one round of labelling and training."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace as with_fields
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -9,21 +9,15 @@ from msgspec.structs import replace
 from farread.recipe import Training
 from farread.run import tasks
 from farread.run.job import Job, Lineage
-from farread.run.split import ClipText, Part, Split, split_again, split_clips
+from farread.run.labelling import Labels, TakePlan, first_plans, plan_again
+from farread.run.split import Part, Split, split_again, split_clips
 from farread.run.store import Store
+from farread.run.takes import Takes
 from farread.sampling.crops import HELD_OUT_SIZE, TRAINING_SIZE
-from farread.tracking.joining import JoinedClip
-from farread.video.clips import Stretch, cut_into_clips
-from farread.video.index import Index
+from farread.video.clips import Stretch
 
 MIN_CROPS_A_CLIP, MAX_CROPS_A_CLIP = 8, 128
 HELD_OUT_CROPS_A_CLIP = 48
-
-
-@dataclass(frozen=True)
-class RecordingPlan:
-    join: tasks.JoinTask
-    fuses: tuple[tasks.FuseTask, ...]
 
 
 class Round:
@@ -34,38 +28,57 @@ class Round:
         self.number: int = 1 if before is None else before.number + 1
 
     @cached_property
-    def recordings(self) -> dict[str, RecordingPlan]:
-        if self.before is None:
-            return {name: self._plan(self._first_carries(name)) for name in self._job.recordings}
-        if not self._job.has_frames:
-            return self.before.recordings
-        again, earlier = self.before._again, self.before.recordings.items()
-        return {name: self._plan(list(map(again, p.join.tracks))) for name, p in earlier}
+    def takes(self) -> Takes:
+        return Takes(self._job, self._store)
+
+    @cached_property
+    def plans(self) -> list[TakePlan]:
+        job, before = self._job, self.before
+        if before is None:
+            return first_plans(job, self.takes)
+        if not job.has_frames:
+            return before.plans
+        student, used = before.student.model, before.split.stretches
+        return [plan_again(job, plan, student, self.number, used) for plan in before.plans]
 
     @property
     def new_carries(self) -> list[tasks.CarryTask]:
-        carries = (carry for plan in self.recordings.values() for carry in plan.join.tracks)
+        carries = (carry for plan in self.plans for carry in plan.join.tracks)
         return [carry for carry in carries if carry.round == self.number]
+
+    @cached_property
+    def fuses(self) -> dict[Stretch, tasks.FuseTask]:
+        return {fuse.stretch: fuse for plan in self.plans for fuse in plan.fuses}
 
     @property
     def baseline_fuses(self) -> list[tasks.FuseTask]:
         """What is taught in place of the tracked labels, if the recipe says so."""
         if self._job.recipe.sampling.labels == "tracked":
             return []
-        return [replace(fuse, method="detected") for fuse in self._fuses.values()]
+        return [replace(fuse, method="detected") for fuse in self.fuses.values()]
+
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(self._job, self._store, self.plans)
+
+    @property
+    def labels_by_recording(self) -> dict[str, list[tasks.LabelSet]]:
+        clips: dict[str, list[tasks.LabelSet]] = {name: [] for name in self._job.recordings}
+        for stretch, labels in self.labels.sets.items():
+            clips[stretch.recording].append(labels)
+        return clips
 
     @cached_property
     def split(self) -> Split:
         job, settings = self._job, self._job.recipe.sampling
-        clips = [
-            ClipText(fuse.stretch, joined.track_ids, joined.far_track_ids)
-            for plan in self.recordings.values()
-            for fuse, joined in zip(
-                plan.fuses, self._store.load(plan.join.key, list[JoinedClip]), strict=True
-            )
-        ]
+        clips = self.labels.text(with_corrections=job.has_frames)
         if self.before is not None:
             return split_again(self.before.split, clips, job.trained_on)
+        sample = [(frame.recording, frame.frame_index) for frame in job.edits.sample]
+        clips = [
+            with_fields(clip, is_sampled=any(clip.stretch.holds(*frame) for frame in sample))
+            for clip in clips
+        ]
         held_out = {entry.recording for entry in job.inputs if entry.held_out}
         most = settings.max_crops // MIN_CROPS_A_CLIP
         return split_clips(clips, held_out, job.trained_on, most, settings.split == "time")
@@ -79,16 +92,15 @@ class Round:
         # A power of two, so that a little more footage seldom means cutting all crops again.
         fair_share = self._job.recipe.sampling.max_crops // max(len(self.split.training), 1)
         count = min(1 << (fair_share.bit_length() - 1), MAX_CROPS_A_CLIP)
-        fuses = {fuse.stretch: fuse for fuse in self.baseline_fuses} or self._fuses
-        return self._sets(self.split.training, fuses, TRAINING_SIZE, count)
+        return self._sets(self.split.training, TRAINING_SIZE, count, self.baseline_fuses)
 
     @cached_property
     def tuning(self) -> tuple[tasks.SceneSet, ...]:
-        return self._sets(self.split.tuning, self._fuses, HELD_OUT_SIZE, HELD_OUT_CROPS_A_CLIP)
+        return self._sets(self.split.tuning, HELD_OUT_SIZE, HELD_OUT_CROPS_A_CLIP)
 
     @cached_property
     def proof(self) -> tuple[tasks.SceneSet, ...]:
-        return self._sets(self.split.proof, self._fuses, HELD_OUT_SIZE, HELD_OUT_CROPS_A_CLIP)
+        return self._sets(self.split.proof, HELD_OUT_SIZE, HELD_OUT_CROPS_A_CLIP)
 
     @cached_property
     def train(self) -> tasks.TrainTask:
@@ -122,8 +134,14 @@ class Round:
         return tasks.ProveTask(teacher, (self.best.student.model, reader), self.proof)
 
     @cached_property
-    def _fuses(self) -> dict[Stretch, tasks.FuseTask]:
-        return {fuse.stretch: fuse for plan in self.recordings.values() for fuse in plan.fuses}
+    def prove_on_sample(self) -> tasks.ProveTask | None:
+        tested = [part.stretch for part in self.split.proof]
+        sample = tuple(
+            frame
+            for frame in self._job.edits.sample
+            if frame.labels and any(s.holds(frame.recording, frame.frame_index) for s in tested)
+        )
+        return replace(self.prove, sample=sample) if sample else None
 
     def _lesson(self, teacher: Lineage, settings: Training) -> tasks.Lesson:
         """An earlier student moves half as far, since the footage that taught it may be gone."""
@@ -131,49 +149,18 @@ class Round:
             settings = replace(settings, teacher_share=(1 + settings.teacher_share) / 2)
         return tasks.Lesson(teacher.model, self.training, self.tuning, settings)
 
-    def _first_carries(self, recording: str) -> list[tasks.CarryTask]:
-        job, recipe, aside = self._job, self._job.recipe, set(self._job.set_aside)
-        index = self._store.load(tasks.IndexTask(recording).key, Index)
-        clips = cut_into_clips(index, recipe.labelling.clip_seconds)
-        finder = job.detector.model if job.has_detector else tasks.Saved(job.predictions[recording])
-        detects = (
-            tasks.DetectTask(recording, clip, finder, job.reader.first, recipe.labelling)
-            for clip in clips
-            if Stretch(recording, clip.start, clip.stop) not in aside
-        )
-        return [tasks.CarryTask(tasks.TrackTask(detect, recipe.tracking)) for detect in detects]
-
-    def _again(self, carry: tasks.CarryTask) -> tasks.CarryTask:
-        """For the next round. Only clips in use are looked at again, which bounds its cost."""
-        if carry.stretch not in self.split.stretches:
-            return carry
-        track, student = carry.track, self.student.model
-        detect = replace(
-            track.detect, detector=student, round=self.number + 1, earlier_key=track.detect.key
-        )
-        return tasks.CarryTask(replace(track, detect=detect, earlier_key=track.key))
-
-    def _plan(self, carries: Sequence[tasks.CarryTask]) -> RecordingPlan:
-        join, numbered = tasks.JoinTask(tuple(carries)), tuple(enumerate(carries))
-        join_key, method = join.key, self._job.recipe.tracking.method
-        fuses = (
-            tasks.FuseTask(join_key, n, carry.track.detect, method, numbered[max(n - 1, 0) : n + 2])
-            for n, carry in numbered
-        )
-        return RecordingPlan(join, tuple(fuses))
-
     def _sets(
         self,
         parts: Sequence[Part],
-        fuses: dict[Stretch, tasks.FuseTask],
         size: tuple[int, int],
         count: int,
+        other_fuses: Sequence[tasks.FuseTask] = (),
     ) -> tuple[tasks.SceneSet, ...]:
-        deploy_size = self._job.recipe.sampling.deploy_size
-        return tuple(
-            tasks.SceneSet(
-                tasks.CropTask(fuses[part.stretch], size, count, deploy_size),
-                part.excused_track_ids,
-            )
-            for part in parts
-        )
+        """Without the frames, corrected labels make do with the crops that were cut before."""
+        job, fuses, sets = self._job, self.fuses | {f.stretch: f for f in other_fuses}, []
+        for part in parts:
+            labels = replace(self.labels.sets[part.stretch], fuse=fuses[part.stretch])
+            cut_for = tasks.LabelSet(labels.fuse, labels.corrected if job.has_frames else "")
+            crop = tasks.CropTask(cut_for, size, count, job.recipe.sampling.deploy_size)
+            sets.append(tasks.SceneSet(crop, labels, part.excused_track_ids))
+        return tuple(sets)

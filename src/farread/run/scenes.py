@@ -1,29 +1,57 @@
 """Loading stored crops together with their labels."""
 
-from collections.abc import Iterable
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from farread.labels import FrameLabels
 from farread.run import tasks
+from farread.run.edits import load_given, load_labels, lying_on
+from farread.run.job import SampledFrame, given_key
 from farread.run.store import Store
-from farread.sampling.crops import Crop
+from farread.sampling.crops import Crop, deployed
 from farread.sampling.scenes import Scene, build_scenes
 from farread.video.index import Index
+from farread.video.pictures import read_picture
 
 
 def load_scenes(store: Store, sets: Iterable[tasks.SceneSet]) -> list[Scene]:
-    scenes = []
-    for one in sets:
-        recording = one.crop.stretch.recording
-        rate = store.load(tasks.IndexTask(recording).key, Index).frames_per_second
-        crops = store.load(one.crop.key, list[Crop])
-        labels = store.load(one.crop.fuse.key, list[FrameLabels])
-        scenes += build_scenes(recording, rate, crops, labels)
-    return scenes
+    return [scene for one in sets for scene in _scenes(store, one, *_contents(store, one))]
 
 
 def load_held_out(store: Store, sets: Iterable[tasks.SceneSet]) -> list[Scene]:
-    return [
-        scene.for_scoring(one.excused_track_ids)
-        for one in sets
-        for scene in load_scenes(store, [one])
-    ]
+    return [scene for one in sets for scene in _for_scoring(store, one, *_contents(store, one))]
+
+
+def load_sample(
+    store: Store, sets: Iterable[tasks.SceneSet], sample: Sequence[SampledFrame]
+) -> list[Scene]:
+    """The whole frames that people labelled in these clips."""
+    scenes: list[Scene] = []
+    for one in sets:
+        for frame in (f for f in sample if one.crop.stretch.holds(f.recording, f.frame_index)):
+            png = io.BytesIO(store.read(key := given_key(frame.picture)))
+            image, scale = deployed(read_picture(png, Path(key)), one.crop.deploy_size)
+            crop = Crop.of(image, frame.frame_index, scale=scale)
+            scenes += _for_scoring(store, one, [crop], load_given(store, frame.labels or ""))
+    return scenes
+
+
+def _contents(store: Store, one: tasks.SceneSet) -> tuple[list[Crop], list[FrameLabels]]:
+    return store.load(one.crop.key, list[Crop]), load_labels(store, one.labels)
+
+
+def _scenes(
+    store: Store, one: tasks.SceneSet, crops: list[Crop], labels: list[FrameLabels]
+) -> list[Scene]:
+    recording = one.crop.stretch.recording
+    return build_scenes(recording, store.load(tasks.IndexTask(recording).key, Index), crops, labels)
+
+
+def _for_scoring(
+    store: Store, one: tasks.SceneSet, crops: list[Crop], labels: list[FrameLabels]
+) -> Iterator[Scene]:
+    excused = one.excused_track_ids
+    if excused and any(label.source == "given" for frame in labels for label in frame.labels):
+        excused = lying_on(excused, store.load(one.labels.fuse.key, list[FrameLabels]), labels)
+    return (scene.for_scoring(excused) for scene in _scenes(store, one, crops, labels))

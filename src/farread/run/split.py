@@ -17,6 +17,10 @@ class ClipText:
     stretch: Stretch
     track_ids: frozenset[int]
     far_track_ids: frozenset[int]
+    take: str
+    """Track IDs hold through all the files of one."""
+    is_sampled: bool = False
+    """Whether people were given frames of it to label. It then stays a test."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,11 @@ def split_clips(
     learnt = _learnt(clips, trained_on)
     ordered = sorted(
         (clip for clip in clips if clip.track_ids),
-        key=lambda clip: (not clip.far_track_ids, digest(encode(clip.stretch))),
+        key=lambda clip: (
+            not clip.is_sampled,
+            not clip.far_track_ids,
+            digest(encode(clip.stretch)),
+        ),
     )
     pool = [clip for clip in ordered if clip.stretch.recording not in held_out_recordings]
     proof = [clip for clip in ordered if clip.stretch.recording in held_out_recordings]
@@ -59,11 +67,12 @@ def split_clips(
         late = _last_thirds(pool) - learnt
         proof += [clip for clip in pool if clip in late]
         pool = [clip for clip in pool if clip not in late]
-    richest = max(pool, key=lambda clip: len(clip.far_track_ids), default=None)
+    sampled = [clip for clip in pool if clip.is_sampled]
+    richest = max(pool[len(sampled) :], key=lambda clip: len(clip.far_track_ids), default=None)
     free = [clip for clip in pool if clip is not richest and clip not in learnt]
-    if not (held_out_recordings or in_time):
-        count = _share(len(pool), PROOF_SHARE, MAX_PROOF_CLIPS)
-        proof, free = free[:count], free[count:]
+    count = 0 if held_out_recordings or in_time else _share(len(pool), PROOF_SHARE, MAX_PROOF_CLIPS)
+    count = max(count, len(sampled))
+    proof, free = free[:count] + proof, free[count:]
     tuning = free[: _share(len(pool), TUNING_SHARE, MAX_TUNING_CLIPS)]
     held_out = set(proof + tuning)
     training = [clip for clip in pool if clip not in held_out][:max_training_clips]
@@ -111,8 +120,8 @@ def _share(total: int, share: float, most: int) -> int:
 
 
 def _parts(clips: list[ClipText], used: list[ClipText]) -> tuple[Part, ...]:
-    taken = {(clip.stretch.recording, id_) for clip in used for id_ in clip.track_ids}
+    taken = {(clip.take, id_) for clip in used for id_ in clip.track_ids}
     return tuple(
-        Part(c.stretch, frozenset(i for i in c.track_ids if (c.stretch.recording, i) in taken))
+        Part(c.stretch, frozenset(i for i in c.track_ids if (c.take, i) in taken))
         for c in sorted(clips, key=lambda clip: clip.stretch)
     )

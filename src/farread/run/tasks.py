@@ -5,6 +5,7 @@ from typing import ClassVar, Literal, TypeAlias
 import msgspec
 
 from farread.recipe import Labelling, Tracking, Training
+from farread.run.job import SampledFrame
 from farread.run.store import digest, encode
 from farread.training.tuning import Tuning
 from farread.video.clips import Clip, Stretch
@@ -29,6 +30,19 @@ class _Task(msgspec.Struct, frozen=True, tag=True):
 class IndexTask(_Task, frozen=True):
     folder, doing = "index", "Indexing"
     recording: str
+
+
+class LinkTask(_Task, frozen=True):
+    folder, doing = "links", "Linking files"
+    before: str
+    after: str
+
+
+class Neighbour(msgspec.Struct, frozen=True):
+    """Another file of the take, and the frame index that its first frame has in this one."""
+
+    recording: str
+    start: int
 
 
 class Saved(msgspec.Struct, frozen=True):
@@ -71,6 +85,7 @@ class TrackTask(_AfterDetect, frozen=True):
     folder, doing = "tracks", "Tracking"
     detect: DetectTask
     settings: Tracking
+    neighbours: tuple[Neighbour, ...]
     earlier_key: str = ""
 
     @property
@@ -90,6 +105,8 @@ class CarryTask(_AfterDetect, frozen=True):
 class JoinTask(_Task, frozen=True):
     folder, doing = "joins", "Joining tracks"
     tracks: tuple[CarryTask, ...]
+    starts: tuple[int, ...]
+    """Where the file of each begins in the take."""
 
     @property
     def round(self) -> int:
@@ -100,33 +117,42 @@ class FuseTask(_AfterDetect, frozen=True):
     folder, doing = "labels", "Labelling"
     join_key: str
     number: int
-    """Of the clip, in its recording."""
+    """Of the clip, in its take."""
     detect: DetectTask
     method: Literal["default", "paper", "detected"]
-    nearby: tuple[tuple[int, CarryTask], ...]
-    """The clip and its neighbours, by number."""
+    nearby: tuple[tuple[int, int, CarryTask], ...]
+    """The clip and its neighbours: each one's number, and what to add to its frame indices."""
 
     @property
     def _detect(self) -> DetectTask:
         return self.detect
 
 
+class LabelSet(msgspec.Struct, frozen=True):
+    """One clip's labels, as people have left them."""
+
+    fuse: FuseTask
+    corrected: str = ""
+    dropped_track_ids: frozenset[int] = frozenset()
+
+
 class CropTask(_AfterDetect, frozen=True):
     folder, doing = "crops", "Cutting crops"
-    fuse: FuseTask
+    labels: LabelSet
     size: tuple[int, int]
     count: int
     deploy_size: int
 
     @property
     def _detect(self) -> DetectTask:
-        return self.fuse.detect
+        return self.labels.fuse.detect
 
 
 class SceneSet(msgspec.Struct, frozen=True):
     """One clip's crops and labels."""
 
     crop: CropTask
+    labels: LabelSet
     excused_track_ids: frozenset[int]
 
 
@@ -176,8 +202,10 @@ class ProveTask(_Task, frozen=True):
     student: tuple[str, str]
     """A detector and a reader."""
     proof: tuple[SceneSet, ...]
+    sample: tuple[SampledFrame, ...] = ()
+    """If there is one, its frames are scored in place of the crops of their clips."""
 
 
 ClipTask: TypeAlias = DetectTask | TrackTask | CarryTask | FuseTask | CropTask
 LessonTask: TypeAlias = TrainTask | TrainReaderTask
-Task: TypeAlias = IndexTask | ClipTask | JoinTask | LessonTask | ProveTask
+Task: TypeAlias = IndexTask | LinkTask | ClipTask | JoinTask | LessonTask | ProveTask

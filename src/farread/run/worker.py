@@ -1,6 +1,6 @@
 """Doing one task: load its inputs, call its stage, store the result."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any, TypeVar, assert_never
 
@@ -16,16 +16,18 @@ from farread.models.protocols import Detection
 from farread.models.reader import OnnxReader
 from farread.models.spotter import Spotter
 from farread.run import tasks
+from farread.run.edits import load_labels
 from farread.run.job import model_key
-from farread.run.scenes import load_held_out, load_scenes
+from farread.run.scenes import load_held_out, load_sample, load_scenes
 from farread.run.store import Store, digest, encode
 from farread.sampling.crops import cut_crops
 from farread.tracking.joining import JoinedClip, join_tracks
 from farread.tracking.trackers import Trackers
 from farread.tracking.tracks import Track, carry_clip, track_clip
 from farread.training.teaching import Course, Trained, train_detector, train_reader
-from farread.video.frames import Frames
+from farread.video.frames import Frames, Part
 from farread.video.index import Index, build_index
+from farread.video.links import find_link
 from farread.video.sources import Source
 
 T = TypeVar("T")
@@ -67,24 +69,26 @@ class Worker:
         match task:
             case tasks.IndexTask(recording):
                 return build_index(self._find_source(recording))
+            case tasks.LinkTask(before, after):
+                return find_link(self._open(before), self._open(after))
             case tasks.DetectTask():
                 return self._detect(task, on_progress)
-            case tasks.TrackTask(detect, tracking, earlier_key):
-                frames, looks = self._frames(detect.recording), load(detect.key, list[Look])
+            case tasks.TrackTask(detect, tracking, neighbours, earlier_key):
+                frames, looks = self._frames(detect, neighbours), load(detect.key, list[Look])
                 earlier = load(earlier_key, list[Track]) if earlier_key else []
                 tracker = Trackers(tracking)
                 return track_clip(frames, detect.clip, looks, tracker, detect.settings, earlier)
-            case tasks.CarryTask(tasks.TrackTask(detect, tracking) as track):
-                frames, found = self._frames(detect.recording), load(track.key, list[Track])
+            case tasks.CarryTask(tasks.TrackTask(detect, tracking, neighbours) as track):
+                frames, found = self._frames(detect, neighbours), load(track.key, list[Track])
                 return carry_clip(frames, detect.clip, found, Trackers(tracking))
-            case tasks.JoinTask(tracks):
-                clips = [carry.track.detect.clip for carry in tracks]
-                return join_tracks(clips, (load(carry.key, list[Track]) for carry in tracks))
+            case tasks.JoinTask(tracks, starts):
+                placed = list(zip(tracks, starts, strict=True))
+                clips = [carry.track.detect.clip.shifted(start) for carry, start in placed]
+                return join_tracks(clips, (self._tracks(*pair) for pair in placed))
             case tasks.FuseTask():
                 return self._fuse(task)
-            case tasks.CropTask(fuse, size, count, deploy_size):
-                frames = self._frames(fuse.detect.recording)
-                labels = load(fuse.key, list[FrameLabels])
+            case tasks.CropTask(clip, size, count, deploy_size):
+                frames, labels = self._frames(clip.fuse.detect), load_labels(self._store, clip)
                 rng = np.random.default_rng(list(task.key.encode()))
                 return cut_crops(frames, labels, size, count, rng, deploy_size)
             case tasks.TrainTask():
@@ -97,7 +101,7 @@ class Worker:
                 assert_never(task)
 
     def _detect(self, task: tasks.DetectTask, on_progress: Callable[[float], None]) -> list[Look]:
-        frames, keep, name = self._frames(task.recording), self._keep, task.detector
+        frames, keep, name = self._frames(task), self._keep, task.detector
         reader = keep.teacher(task.reader, lambda: OnnxReader(self._model(task.reader)))
         if isinstance(name, tasks.Saved):
             load = partial(
@@ -118,10 +122,8 @@ class Worker:
         joined = self._keep.get("joined", task.join_key, load_joined)
         tracks = [
             pair
-            for number, near in task.nearby
-            for pair in zip(
-                joined[number].identities, self._store.load(near.key, list[Track]), strict=True
-            )
+            for number, shift, near in task.nearby
+            for pair in zip(joined[number].identities, self._tracks(near, shift), strict=True)
         ]
         looks = self._store.load(task.detect.key, list[Look])
         return FUSIONS[task.method](task.detect.clip, looks, tracks)
@@ -158,7 +160,12 @@ class Worker:
         teacher, student = (
             ModelPair(*map(self._model, names)).spotter() for names in (task.teacher, task.student)
         )
+        if task.sample:
+            return prove(teacher, student, load_sample(self._store, task.proof, task.sample))
         return prove(teacher, student, load_held_out(self._store, task.proof))
+
+    def _tracks(self, carry: tasks.CarryTask, shift: int) -> list[Track]:
+        return [track.shifted(shift) for track in self._store.load(carry.key, list[Track])]
 
     def _model(self, name: str) -> bytes:
         return self._store.read(model_key(name))
@@ -167,8 +174,15 @@ class Worker:
         self._store.write(model_key(name := digest(model)), model)
         return name
 
-    def _frames(self, recording: str) -> Frames:
-        key, source = tasks.IndexTask(recording).key, self._find_source(recording)
-        return self._keep.get(
-            "frames", source, lambda: Frames(source, self._store.load(key, Index))
-        )
+    def _frames(
+        self, detect: tasks.DetectTask, neighbours: Sequence[tasks.Neighbour] = ()
+    ) -> Frames:
+        def make() -> Frames:
+            parts = [Part(*self._open(one.recording), one.start) for one in neighbours]
+            return Frames(*self._open(detect.recording), mask=mask, neighbours=parts)
+
+        source, mask = self._find_source(detect.recording), detect.settings.mask
+        return self._keep.get("frames", (source, mask, tuple(neighbours)), make)
+
+    def _open(self, recording: str) -> tuple[Source, Index]:
+        return self._find_source(recording), self._store.load(tasks.IndexTask(recording).key, Index)

@@ -60,13 +60,8 @@ def cut_crops(
     """
     looked_at = [frame for frame in labelled if frame.looked_at]
     first = frames.at(looked_at[0].frame_index)
-    scale = min(deploy_size / max(first.shape[:2]), 1.0) if deploy_size else 1.0
-
-    def deployed(image: Image) -> Image:
-        """Bilinear, jagged as that is, because RapidOCR and PaddleOCR shrink that way."""
-        return cv2.resize(image, None, fx=scale, fy=scale) if scale < 1 else image
-
-    frame_size = np.array(deployed(first).shape[1::-1])
+    shrunk, scale = deployed(first, deploy_size)
+    frame_size = np.array(shrunk.shape[1::-1])
     window = np.minimum(size, frame_size)
     places: dict[tuple[int, int, int], float] = {}
     for frame in looked_at:
@@ -79,12 +74,17 @@ def cut_crops(
     chosen = sorted(listed[pick] for pick in picks)
     width, height = window.tolist()
     images = frames.forward([frame_index for frame_index, _, _ in chosen])
+    pictures = (deployed(image, deploy_size)[0] for _, image in images)
     return [
-        Crop.of(
-            deployed(image)[top : top + height, left : left + width], frame_index, left, top, scale
-        )
-        for (frame_index, image), (_, left, top) in zip(images, chosen, strict=True)
+        Crop.of(image[top : top + height, left : left + width], frame_index, left, top, scale)
+        for image, (frame_index, left, top) in zip(pictures, chosen, strict=True)
     ]
+
+
+def deployed(image: Image, deploy_size: int) -> tuple[Image, float]:
+    """With its scale. Bilinear, jagged as that is, since RapidOCR and PaddleOCR shrink that way."""
+    scale = deploy_size / max(image.shape[:2])
+    return (cv2.resize(image, None, fx=scale, fy=scale), scale) if 0 < scale < 1 else (image, 1.0)
 
 
 def _windows(

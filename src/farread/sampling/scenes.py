@@ -8,6 +8,7 @@ import numpy as np
 from farread.geometry.quads import is_inside, stack, touches
 from farread.labels import FrameLabels, Truth
 from farread.sampling.crops import Crop
+from farread.video.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Scene(Truth):
 
 
 def build_scenes(
-    recording: str, frames_per_second: float, crops: Sequence[Crop], labelled: Sequence[FrameLabels]
+    recording: str, timeline: Timeline, crops: Sequence[Crop], labelled: Sequence[FrameLabels]
 ) -> list[Scene]:
     by_index = {frame.frame_index: frame for frame in labelled}
     scenes = []
@@ -39,7 +40,7 @@ def build_scenes(
         scenes.append(
             Scene(
                 recording,
-                crop.frame_index / frames_per_second,
+                timeline.seconds_at(crop.frame_index),
                 tuple(label for label in labels if touches(label.quad, *crop.size)),
                 stack(
                     quad
@@ -47,6 +48,7 @@ def build_scenes(
                     if touches(quad, *crop.size)
                 ),
                 crop,
+                frame_index=crop.frame_index,
             )
         )
     return scenes

@@ -1,6 +1,5 @@
 """Joining the tracks of one piece of text, within clips and across their edges."""
 
-import bisect
 import difflib
 import itertools
 from collections import Counter, defaultdict
@@ -37,7 +36,7 @@ _TrackKey = tuple[int, int]
 @dataclass(frozen=True)
 class Identity:
     track_id: int
-    """From 1, and the same for one piece of text through the whole recording."""
+    """From 1, and the same for one piece of text through the whole take."""
     text: str
     """Empty unless the reader confirmed it. Then the track makes ignore regions, not labels."""
 
@@ -60,7 +59,7 @@ def join_tracks(
     sightings: dict[_TrackKey, tuple[Sighting, ...]] = {}
     shows: dict[_TrackKey, set[tuple[int, bool]]] = {}
     recent: dict[_TrackKey, Track] = {}
-    starts, counts = [clip.start for clip in clips], []
+    counts = []
     for number, tracks in enumerate(tracks_of_clips):
         new = {(number, place): track for place, track in enumerate(tracks)}
         recent = {key: track for key, track in recent.items() if key[0] >= number - 2} | new
@@ -69,7 +68,7 @@ def join_tracks(
         same.add_edges_from(_pieces(new, recent))
         for key, track in new.items():
             sightings[key] = track.sightings
-            shows[key] = _where_it_shows(track, starts)
+            shows[key] = _where_it_shows(track, clips, number)
         counts.append(len(tracks))
 
     identities: dict[_TrackKey, Identity] = {}
@@ -158,8 +157,9 @@ def _pieces(
                 yield a, b
 
 
-def _where_it_shows(track: Track, clip_starts: list[int]) -> set[tuple[int, bool]]:
+def _where_it_shows(track: Track, clips: Sequence[Clip], home: int) -> set[tuple[int, bool]]:
     """Pairs of a clip's number and whether the text is far there. Fixed text shows nowhere."""
     trail = track.trail
     seen = filter(trail.confidence_at, trail.frames if track.moves else ())
-    return {(bisect.bisect(clip_starts, index) - 1, is_far(trail.quad_at(index))) for index in seen}
+    near = range(max(home - 2, 0), min(home + 3, len(clips)))  # files may repeat frames
+    return {(n, is_far(trail.quad_at(i))) for i in seen for n in near if i in clips[n].frames}

@@ -63,7 +63,8 @@ def whole_sightings(looks: Iterable[Look], settings: Labelling) -> list[Sighting
         Sighting.of(look.frame_index, found, settings)
         for look in looks
         for found in look.detections
-        if is_inside(found.quad, *look.size, margin_px=1 + height_px(found.quad) / 5)
+        if not look.is_quiet
+        and is_inside(found.quad, *look.size, margin_px=1 + height_px(found.quad) / 5)
     ]
 
 

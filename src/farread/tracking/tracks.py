@@ -59,6 +59,16 @@ class Track:
         travel = np.linalg.norm(high - low) / height_px(self.seed.detection.quad)
         return bool(travel >= MIN_TRAVEL_HEIGHTS or large >= MIN_ZOOM * small)
 
+    def shifted(self, frames: int) -> "Track":
+        """In the frame indices of another file of its take."""
+        seed, *sightings = (
+            replace(one, frame_index=one.frame_index + frames)
+            for one in (self.seed, *self.sightings)
+        )
+        carried = frozenset(index + frames for index in self.trail.carried)
+        trail = replace(self.trail, start=self.trail.start + frames, carried=carried)
+        return Track(seed, trail, tuple(sightings))
+
 
 def track_clip(
     frames: Frames,

@@ -73,6 +73,10 @@ def train_detector(
     from farread.training.loop import Trainer
     from farread.training.pupils.detector import DetectorPupil
 
+    if not any(scene.labels for scene in course.scenes):
+        raise InputError(
+            "no label is left to learn from; `farread correct --undo` brings them back"
+        )
     steps_before = len(earlier.losses) if earlier else 0
     settings = replace(course.settings, seed=course.settings.seed + (steps_before << 32))
     pupil: Pupil

@@ -15,6 +15,7 @@ from farread.recipe import Reading, Recipe, Training
 from farread.rendering.street import FRAMES_PER_SECOND, Street
 from farread.run.folder import RunFolder
 from farread.run.results import Result
+from farread.verbs.detecting import detect
 from farread.verbs.learning import learn
 from farread.video.decode import decode
 from farread.video.encode import write_video
@@ -34,6 +35,8 @@ class Demo:
     result: Result
     on_truth: Comparison
     """On clips that the run never saw, against where their words really are."""
+    video: Path
+    """Teacher and student side by side, on one of those clips."""
 
 
 def demo(out: PathName = "farread-demo", *, progress: bool = True) -> Demo:
@@ -55,8 +58,12 @@ def demo(out: PathName = "farread-demo", *, progress: bool = True) -> Demo:
     result = learn(
         paths, run.path, teacher=BUILTIN, reader=BUILTIN, recipe=RECIPE, progress=progress
     )
+    (video,) = detect(
+        test_paths[0], run.path, model=run.student, format="side-by-side", progress=progress
+    )
     tests = {path: truths[path] for path in test_paths}
-    return Demo(result, Comparison(_score(BUILTIN, tests), _score(str(run.student), tests)))
+    on_truth = Comparison(_score(BUILTIN, tests), _score(str(run.student), tests))
+    return Demo(result, on_truth, video)
 
 
 def _score(model: str, clips: dict[Path, tuple[Truth, ...]]) -> Figures:

@@ -2,20 +2,28 @@
 
 import itertools
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from farread.arrays import Image
-from farread.formats import check_format
-from farread.formats.coco import DATA_SETS, write_data_set
-from farread.formats.icdar import Box, write_icdar
+from farread.errors import InputError
+from farread.formats import check_format, overlay
+from farread.formats.boxes import Box
+from farread.formats.data_sets import Picture
+from farread.formats.writing import Output, write_outputs
 from farread.models.pair import ModelPair, find_files
+from farread.models.protocols import Detection
 from farread.models.settings import STOCK
 from farread.models.spotter import Spotter, check_options
 from farread.paths import PathName, PathNames, as_name, as_output_folder, as_paths
-from farread.progress import progress_bar
+from farread.progress import counting, progress_bar
+from farread.run.folder import RunFolder
 from farread.run.student import card_of
-from farread.video.decode import DamageError, check_decodes, decode, estimate_frame_count
+from farread.video.frames import Frames
+from farread.video.index import Index, build_index
+from farread.video.masks import check_mask, find_mask
+from farread.video.sifting import sift
 from farread.video.sources import Source, find_sources, output_names
 
 logger = logging.getLogger("farread")
@@ -38,37 +46,72 @@ def detect(
     *,
     model: PathName | None = None,
     reader: PathName | None = None,
+    teacher: PathName | None = None,
     format: str = "icdar",
     scale: float = 1,
     min_score: float = STOCK.min_score,
+    mask: PathNames = (),
     progress: bool = True,
 ) -> list[Path]:
-    """Find and read the text in every frame of each input. Gives the files that were written."""
+    """Find and read the text in every frame of each input. Gives the files that were written.
+
+    The format `side-by-side` shows `teacher` too, which is that of the model's run if left out.
+    """
     check_format(format)
     check_options(scale, min_score)
-    folder, sources = as_output_folder(out), find_sources(as_paths(inputs))
-    for source in sources:
-        check_decodes(source)
-    spotter = load(model, reader=reader)
-    names = output_names([(source.path, source.is_folder) for source in sources])
-    counts = [estimate_frame_count(source) for source in sources]
+    if teacher is not None and format != "side-by-side":
+        raise InputError("--teacher is only for --format side-by-side; --model is what detects")
+    folder, sources, parts = as_output_folder(out), find_sources(as_paths(inputs)), find_mask(mask)
+    names = dict(zip(sources, output_names([(s.path, s.is_folder) for s in sources]), strict=True))
+    indexes = _index_all(sources, parts)
+    spotters = [load(model, reader=reader)]
+    if format == "side-by-side":
+        spotters.insert(0, _teacher_of(model) if teacher is None else load(teacher, reader=reader))
+    spots = [partial(spotter, scale=scale, min_score=min_score) for spotter in spotters]
 
-    def frames(source: Source) -> Iterator[tuple[int, Image, list[Box]]]:
-        object_ids, count = itertools.count(1), 0
-        try:
-            for count, frame in enumerate(decode(source), 1):
-                found = spotter(image := frame.pixels(), scale=scale, min_score=min_score)
-                boxes = [Box(str(next(object_ids)), d.quad, d.text, d.score) for d in found]
-                yield count - 1, image, boxes
-                advance_to(next(done))
-        except DamageError as error:
-            logger.warning("%s; only its first %d frames were read", error, count)
+    def pictures(source: Source) -> Iterator[Picture]:
+        frames, ids = Frames(source, indexes[source], 0, parts), itertools.count(1)
+        for index, image in counted(frames.forward(range(frames.index.frame_count))):
+            yield Picture(names[source], index, image, as_boxes(spots[-1](image), ids))
 
-    named, done = list(zip(names, sources, strict=True)), itertools.count(1)
-    with progress_bar("Detecting", sum(counts), progress) as advance_to:
-        if format in DATA_SETS:
-            pictures = ((name, *frame) for name, source in named for frame in frames(source))
-            return [write_data_set(folder, pictures, format, "farread detect")]
-        for name, source in named:
-            write_icdar(folder / f"{name}.xml", ((i, boxes) for i, _, boxes in frames(source)))
-    return [folder / f"{name}.xml" for name in names]
+    def output(source: Source) -> Output:
+        return Output(
+            names[source],
+            indexes[source],
+            lambda: ((one.frame_index, one.boxes) for one in pictures(source)),
+            partial(pictures, source),
+            lambda: (_drawn(one, *spots[:-1]) for one in pictures(source)),
+        )
+
+    total = sum(index.frame_count for index in indexes.values())
+    with progress_bar("Detecting", total, progress) as advance_to:
+        counted = counting(advance_to)
+        return write_outputs(folder, format, "detect", list(map(output, indexes)))
+
+
+def as_boxes(found: Sequence[Detection], ids: Iterator[int] | None = None) -> list[Box]:
+    numbered = zip(found, ids or itertools.count(1), strict=False)
+    return [Box(str(number), one.quad, one.text, one.score) for one, number in numbered]
+
+
+def _index_all(sources: Sequence[Source], mask: Sequence[str]) -> dict[Source, Index]:
+    indexes, faults = sift(sources, build_index)
+    if faults:
+        logger.warning("%d of the %d inputs were skipped", len(faults), len(sources))
+    for source, index in indexes.items():
+        check_mask(mask, index.size, source.path)
+        if index.damage:
+            logger.warning("%s: %s", source.path, index.damage)
+    return indexes
+
+
+def _teacher_of(model: PathName | None) -> Spotter:
+    if model is None or not (run := RunFolder(Path(model).absolute().parent)).exists:
+        raise InputError("side-by-side needs --model RUN/student, or a --teacher to compare with")
+    return run.teacher().spotter()
+
+
+def _drawn(picture: Picture, teacher: Callable[[Image], list[Detection]] | None = None) -> Image:
+    if teacher is None:
+        return overlay.draw(picture.image, picture.boxes)
+    return overlay.side_by_side(picture.image, as_boxes(teacher(picture.image)), picture.boxes)

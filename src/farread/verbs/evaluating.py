@@ -1,24 +1,28 @@
 """`evaluate`: tracks, labels or detections against truth, or a student against its teacher."""
 
+import logging
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
 from farread.errors import InputError
 from farread.evaluation.detection import MATCH_IOU
 from farread.evaluation.labels import LabelFigures, match_files, score_labels
+from farread.evaluation.photos import PhotoFigures, score_photos
 from farread.evaluation.proof import Proof
 from farread.evaluation.scorecard import Scorecard, Scorecards, scorecard
 from farread.evaluation.tracking import TrackingFigures, score_tracking
-from farread.formats.icdar import Boxes, files_named, read_icdar
+from farread.formats.boxes import Boxes
+from farread.formats.names import XmlFiles
+from farread.formats.reading import TRUTH_ENDING, read_labels, read_one
 from farread.paths import PathName
 from farread.report.plot import check_plot, write_plot
 from farread.run.folder import RunFolder
 from farread.run.plan import last_round, next_tasks
 
-TRUTH_ENDING = "_gt.xml"
+logger = logging.getLogger("farread")
 
-Subject: TypeAlias = Literal["tracking", "labels", "detection", "student"]
-Evaluation: TypeAlias = TrackingFigures | LabelFigures | Scorecard | Scorecards
+Subject: TypeAlias = Literal["tracking", "labels", "detection", "photos", "student"]
+Evaluation: TypeAlias = TrackingFigures | LabelFigures | PhotoFigures | Scorecard | Scorecards
 
 
 def evaluate(
@@ -31,7 +35,7 @@ def evaluate(
 ) -> Evaluation:
     """Score what `track`, `export` or `detect` wrote, or the `student` of the run named `truth`.
 
-    `truth` and `found` are two ICDAR XML files, or two folders in which `NAME_GT.xml` goes with
+    `truth` is a file or a folder in any format that is read, and `found` a file or a folder of
     `NAME.xml`. `iou` is for `detection`, and `plot` for that and for `student`.
     """
     if what not in get_args(Subject):
@@ -41,7 +45,7 @@ def evaluate(
     if iou is not None and not (what == "detection" and 0 < iou <= 1):
         raise InputError("the IoU is for 'detection' only, and must be above 0 and at most 1")
     if plot is not None:
-        if what in ("tracking", "labels"):
+        if what not in ("detection", "student"):
             raise InputError(f"{what}: only 'detection' and 'student' have a plot")
         check_plot(Path(plot))
     if found is None:
@@ -49,7 +53,9 @@ def evaluate(
         if plot is not None:
             write_plot(Path(plot), {"teacher": cards.teacher, "student": cards.student})
         return cards
-    clips = [(read_icdar(a), read_icdar(b)) for a, b in _pairs(Path(truth), Path(found))]
+    clips = _pairs(Path(truth), Path(found))
+    if what == "photos":
+        return score_photos(clips)
     if what == "detection":
         card = scorecard(match_files(clips, iou or MATCH_IOU), "frames")
         if plot is not None:
@@ -82,17 +88,29 @@ def _are_unrelated(clips: list[tuple[Boxes, Boxes]]) -> bool:
     return bool(our_ids) and our_ids.isdisjoint(true_ids)
 
 
-def _pairs(truth: Path, found: Path) -> list[tuple[Path, Path]]:
-    if found.name.casefold().endswith(TRUTH_ENDING) and not truth.name.casefold().endswith(
-        TRUTH_ENDING
-    ):
+def _pairs(truth: Path, found: Path) -> list[tuple[Boxes, Boxes]]:
+    if found.name.lower().endswith(TRUTH_ENDING) and not truth.name.lower().endswith(TRUTH_ENDING):
         raise InputError(f"{found}: the truth comes first, and what was found second")
-    if not truth.is_dir():
-        return [(truth, found)]
     if not found.is_dir():
-        raise InputError(f"{found}: not a folder, though the truth is one")
-    paths = [p for p in sorted(truth.rglob("[!.]*")) if p.name.casefold().endswith(TRUTH_ENDING)]
-    if not paths:
-        raise InputError(f"{truth}: the folder holds no files named NAME_GT.xml")
-    names = [path.relative_to(truth).as_posix()[: -len(TRUTH_ENDING)] for path in paths]
-    return list(zip(paths, files_named(found, names), strict=True))
+        ours = read_one(found, found.stem)
+        return [(read_one(truth, found.absolute().with_suffix("").as_posix()), ours)]
+    files, pairs, missing = XmlFiles(found), dict[Path, tuple[Boxes, Boxes]](), []
+    for one in read_labels(truth):
+        if (path := files.named(one.name)) in pairs:
+            raise InputError(f"{path}: it fits more than one video of {truth}, such as {one.name}")
+        if path.exists():
+            pairs[path] = one.boxes, read_one(path, one.name)
+        else:
+            missing.append(path)
+    # One file for a whole data set can't be cut down to a test split, as a folder can.
+    if missing and (truth.is_dir() or not pairs):
+        raise InputError(f"{missing[0]}: no such file")
+    if missing:
+        logger.warning(
+            "%s: only %d of its %d videos are in %s",
+            truth,
+            len(pairs),
+            len(pairs) + len(missing),
+            found,
+        )
+    return list(pairs.values())

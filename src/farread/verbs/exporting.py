@@ -1,32 +1,45 @@
 """`export`: a run's labels as files for other tools."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from farread.arrays import Image
 from farread.errors import InputError
-from farread.formats import check_format
-from farread.formats.coco import DATA_SETS, write_data_set
-from farread.formats.icdar import Box, write_icdar
+from farread.formats import check_format, overlay
+from farread.formats.boxes import Box
+from farread.formats.data_sets import Picture
+from farread.formats.writing import XML, Output, write_outputs
 from farread.labels import FrameLabels
+from farread.models.spotter import Spotter
 from farread.paths import PathName, PathNames, as_output_folder, as_paths
+from farread.progress import Counted, counting, progress_bar
+from farread.run.edits import FIRST_GIVEN_ID, load_labels
 from farread.run.folder import RunFolder
 from farread.run.intake import SourceFinder
-from farread.run.plan import last_round, next_tasks
+from farread.run.plan import labelled_round
 from farread.run.results import labels_of
-from farread.run.rounds import RecordingPlan
 from farread.run.store import Store
-from farread.run.tasks import IndexTask
+from farread.run.tasks import IndexTask, LabelSet
 from farread.sampling.blanking import blank_out
-from farread.tracking.joining import JoinedClip
+from farread.verbs.detecting import as_boxes, load
+from farread.video.clips import Stretch
 from farread.video.frames import Frames
 from farread.video.index import Index
-from farread.video.sources import Source
+
+FIRST_SPARE_ID = 10 * FIRST_GIVEN_ID
+"""What belongs to no track is numbered from here, above all tracks."""
 
 
 def export(
-    run: PathName, out: PathName, *, format: str = "icdar", videos: PathNames = ()
+    run: PathName,
+    out: PathName,
+    *,
+    format: str = "icdar",
+    videos: PathNames = (),
+    progress: bool = True,
 ) -> list[Path]:
     """Write the last round's labels of every input, held-out ones too. Gives the label files.
 
@@ -35,45 +48,86 @@ def export(
     check_format(format)
     folder, target = RunFolder(run), as_output_folder(out)
     job, store = folder.read_job(), folder.store
-    if next_tasks(job, store, "labels"):
-        raise InputError(f"{run}: labelling has not finished; repeat the command that began it")
-    plans = last_round(job, store).recordings
-    named = [(name, entry.recording) for name, entry in zip(job.names, job.inputs, strict=True)]
-    if format in DATA_SETS:
-        find = SourceFinder(job, {}, as_paths(videos))
-        sources = {recording: find(recording) for recording in plans}
-        pictures = (
-            (name, *picture)
-            for name, recording in named
-            for picture in _pictures(store, recording, sources[recording], plans[recording])
+    last = labelled_round(job, store, run)
+    spotters = _spotters(folder) if format == "side-by-side" else ()
+    find = SourceFinder(job, {}, as_paths(videos))
+    for recording in () if format in XML else job.recordings:
+        find(recording)  # so that a missing one is named before anything is written
+    indexes = {name: store.load(IndexTask(name).key, Index) for name in job.recordings}
+    clips, trained = last.labels_by_recording, {part.stretch for part in last.split.training}
+
+    def output(name: str, recording: str) -> Output:
+        def frames() -> Frames:
+            return Frames(find(recording), indexes[recording], 0, job.recipe.labelling.mask)
+
+        one = _Input(name, store, clips[recording], frames, counted)
+        held_out = last.split.stretches - trained
+        return Output(
+            name,
+            indexes[recording],
+            one.boxes,
+            lambda: one.pictures(held_out, paints_out=format != "paddleocr"),
+            lambda: one.drawings(spotters),
         )
-        return [write_data_set(target, pictures, format, "farread export")]
-    for name, recording in named:
-        frames = _frames(store, plans[recording])
-        write_icdar(target / f"{name}.xml", ((frame.frame_index, boxes) for frame, boxes in frames))
-    return [target / f"{name}.xml" for name, _ in named]
+
+    total = sum(indexes[entry.recording].frame_count for entry in job.inputs)
+    with progress_bar("Exporting", total, progress and format not in XML) as advance_to:
+        counted = counting(advance_to)
+        outputs = [output(name, e.recording) for name, e in zip(job.names, job.inputs, strict=True)]
+        return write_outputs(target, format, "export", outputs)
 
 
-def _frames(store: Store, plan: RecordingPlan) -> Iterator[tuple[FrameLabels, list[Box]]]:
-    """A label takes its track's ID. Anything else gets one of its own, above all of those."""
-    clips = store.load(plan.join.key, list[JoinedClip])
-    spare_ids = itertools.count(1 + max((i for clip in clips for i in clip.track_ids), default=0))
-    for frame in labels_of(store, plan):
-        boxes = [
-            Box(str(one.track_id or next(spare_ids)), one.quad, one.text, one.confidence)
-            for one in frame.labels
+def _spotters(run: RunFolder) -> tuple[Spotter, Spotter]:
+    if not run.student.is_dir():
+        raise InputError(f"{run.path}: it has no student yet; `farread train` makes one")
+    return run.teacher().spotter(), load(run.student)
+
+
+@dataclass(frozen=True)
+class _Input:
+    name: str
+    store: Store
+    clips: Sequence[LabelSet]
+    open_frames: Callable[[], Frames]
+    counted: Counted
+
+    def boxes(self) -> Iterator[tuple[int, list[Box]]]:
+        return ((f.frame_index, self._boxes(f)) for f in labels_of(self.store, self.clips))
+
+    def pictures(self, held_out: set[Stretch], paints_out: bool) -> Iterator[Picture]:
+        """The labelled frames that the teacher looked at: only there is all text accounted for."""
+        video = self.open_frames()
+        for clip in self.clips:
+            labelled = self.counted(load_labels(self.store, clip))
+            usable = {f.frame_index: f for f in labelled if f.looked_at and f.labels}
+            for index, image in video.forward(list(usable)):
+                frame, is_held_out = usable[index], clip.fuse.stretch in held_out
+                if paints_out:
+                    image = blank_out(image, frame.ignored, (one.quad for one in frame.labels))
+                yield Picture(self.name, index, image, self._boxes(frame), is_held_out)
+
+    def drawings(self, spotters: Sequence[Spotter]) -> Iterator[Image]:
+        video, labelled = self.open_frames(), self.boxes()
+        following = next(labelled, None)
+        for index, image in self.counted(video.forward(range(video.index.frame_count))):
+            if spotters:
+                yield overlay.side_by_side(image, *(as_boxes(spot(image)) for spot in spotters))
+            elif following is not None and following[0] == index:
+                yield overlay.draw(image, following[1])
+                following = next(labelled, None)
+            else:
+                yield image
+
+    @cached_property
+    def _spare_ids(self) -> Iterator[int]:
+        return itertools.count(FIRST_SPARE_ID)
+
+    def _boxes(self, frame: FrameLabels) -> list[Box]:
+        spare = self._spare_ids
+        return [
+            *(
+                Box(str(w.track_id or next(spare)), w.quad, w.text, w.confidence)
+                for w in frame.labels
+            ),
+            *(Box(str(next(spare)), quad, None, 0) for quad in frame.ignored),
         ]
-        boxes += [Box(str(next(spare_ids)), quad, None, 0) for quad in frame.ignored]
-        yield frame, boxes
-
-
-def _pictures(
-    store: Store, recording: str, source: Source, plan: RecordingPlan
-) -> Iterator[tuple[int, Image, list[Box]]]:
-    """The frames with labels that the teacher looked at: only there is all text accounted for."""
-    video = Frames(source, store.load(IndexTask(recording).key, Index), cache_bytes=0)
-    usable = ((f, boxes) for f, boxes in _frames(store, plan) if f.looked_at and f.labels)
-    while some := list(itertools.islice(usable, 256)):
-        images = video.forward([frame.frame_index for frame, _ in some])
-        for (index, image), (frame, boxes) in zip(images, some, strict=True):
-            yield index, blank_out(image, frame.ignored, (one.quad for one in frame.labels)), boxes

@@ -7,7 +7,7 @@ from pathlib import Path
 from farread.errors import InputError
 from farread.handover import hand_over
 from farread.paths import PathName, PathNames, as_name, as_paths
-from farread.recipe import Recipe, deployed_at, find_recipe
+from farread.recipe import Recipe, deployed_at, find_recipe, with_mask
 from farread.run.folder import RunFolder
 from farread.run.intake import (
     NoFramesError,
@@ -25,6 +25,7 @@ from farread.run.store import FolderStore
 from farread.run.teacher import Teacher
 from farread.tracking.trackers import Trackers
 from farread.training.teaching import check_trainable
+from farread.video.masks import find_mask
 
 logger = logging.getLogger("farread")
 
@@ -37,6 +38,7 @@ def learn(
     reader: PathName | None = None,
     recipe: Recipe | PathName | None = None,
     deploy_size: int | None = None,
+    mask: PathNames | None = None,
     holdout: PathNames = (),
     progress: bool = True,
 ) -> Result:
@@ -44,10 +46,11 @@ def learn(
 
     If `out` is a run already, the videos are added to it, and what is not named stays as it was.
     `deploy_size` is the long side that your pipeline shrinks frames to.
+    `mask` has the parts of the frame to leave out, such as "bottom=20%".
     `holdout` names videos to test on, in place of a share of the others.
     """
     run = RunFolder(out)
-    chosen = _choose_recipe(run, recipe, deploy_size)
+    chosen = _choose_recipe(run, recipe, deploy_size, mask)
     return _start(run, videos, holdout, teacher, reader, chosen, progress, then_train=True)
 
 
@@ -59,12 +62,13 @@ def label(
     reader: PathName | None = None,
     recipe: Recipe | PathName | None = None,
     deploy_size: int | None = None,
+    mask: PathNames | None = None,
     holdout: PathNames = (),
     progress: bool = True,
 ) -> Result:
     """The first half of `learn`. `teacher` may also be another detector's saved predictions."""
     run = RunFolder(out)
-    chosen = _choose_recipe(run, recipe, deploy_size)
+    chosen = _choose_recipe(run, recipe, deploy_size, mask)
     return _start(run, videos, holdout, teacher, reader, chosen, progress, then_train=False)
 
 
@@ -87,18 +91,28 @@ def train(
     with folder.locked():
         job = replace(folder.read_job(), recipe=chosen, has_frames=True)
         sources = SourceFinder(job, {}, as_paths(videos))
-        _label(folder, job, sources, progress)
+        try:
+            _label(folder, job, sources, progress)
+        except NoFramesError as error:
+            if not job.edits.corrected:
+                raise
+            _label(folder, job := replace(job, has_frames=False), sources, progress)
+            logger.warning("%s. Without it, corrections count only in the crops at hand", error)
         return _train(folder, job, sources, progress)
 
 
 def _choose_recipe(
-    run: RunFolder, recipe: Recipe | PathName | None, deploy_size: int | None
+    run: RunFolder,
+    recipe: Recipe | PathName | None,
+    deploy_size: int | None,
+    mask: PathNames | None = None,
 ) -> Recipe:
-    """The deploy size belongs to the user's pipeline, so it outlasts a change of recipe."""
+    """The deploy size and the mask belong to the user's rig, so they outlast a change of recipe."""
     old = run.read_job().recipe if run.exists else Recipe()
     new = old if recipe is None else find_recipe(recipe)
     kept = new.sampling.deploy_size or old.sampling.deploy_size
-    return deployed_at(new, kept if deploy_size is None else deploy_size)
+    parts = new.labelling.mask or old.labelling.mask if mask is None else find_mask(mask)
+    return with_mask(deployed_at(new, kept if deploy_size is None else deploy_size), parts)
 
 
 def _start(
@@ -112,7 +126,7 @@ def _start(
     then_train: bool,
 ) -> Result:
     run.check_usable()
-    found = open_footage(as_paths(videos), as_paths(holdout))
+    found = open_footage(as_paths(videos), as_paths(holdout), recipe.labelling.mask)
     name = as_name(teacher, "FARREAD_TEACHER")
     chosen = choose_teacher(run, name, as_name(reader, "FARREAD_READER"))
     if then_train:
@@ -154,4 +168,4 @@ def _train(run: RunFolder, job: Job, sources: SourceFinder, progress: bool) -> R
 
 
 def _result(run: RunFolder, job: Job) -> Result:
-    return Result(run.path, summarise_inputs(job, run.store), job.has_detector)
+    return Result(run.path, summarise_inputs(job, run.store), job.skipped, job.has_detector)

@@ -9,7 +9,10 @@ from typing import Literal, TypeAlias
 from msgspec.structs import replace
 
 from farread.errors import InputError
-from farread.formats.icdar import Box, Boxes, read_icdar, write_icdar
+from farread.evaluation.tracking import true_seeds
+from farread.formats.boxes import Box, Boxes
+from farread.formats.icdar import write_icdar
+from farread.formats.reading import read_one
 from farread.paths import PathName
 from farread.progress import progress_bar
 from farread.recipe import Recipe, Tracking, find_recipe
@@ -32,12 +35,14 @@ def track(
     *,
     tracker: TrackerName = "default",
     recipe: Recipe | PathName = "default",
+    from_last: bool = False,
     progress: bool = True,
 ) -> list[Path]:
-    """Follow each object in the ICDAR XML file `seeds`, and write its track under the same ID.
+    """Follow each object in the file of labels `seeds`, and write its track under the same ID.
 
     `default` tracks as `recipe` does. The others are one tracker alone. A track runs until its
     text is lost or the shot ends. Where the text is hidden on the way, it is an ignore region.
+    With `from_last`, `seeds` is truth, and only each word's last clear box is a seed.
     """
     trackers = Trackers(_settings(tracker, find_recipe(recipe).tracking))
     source, *others = find_sources([Path(video)])
@@ -46,16 +51,16 @@ def track(
     if Path(out).is_dir() or Path(out).resolve() in (Path(seeds).resolve(), source.path.resolve()):
         raise InputError(f"{out}: the output must be a file, and not one of the inputs")
     check_decodes(source)
-    given = read_icdar(Path(seeds))
+    given = read_one(
+        Path(seeds), (source.path if source.is_folder else source.path.with_suffix("")).as_posix()
+    )
+    if from_last:
+        lasts = {(word, seed.frame_index) for word, seed in true_seeds(given).items()}
+        given = {n: [box for box in given[n] if (box.object_id, n) in lasts] for n in given}
     trackers.check()
     frames = Frames(source, build_index(source))
     if frames.index.damage:
-        logging.getLogger("farread").warning(
-            "%s: %s; only its first %d frames were read",
-            video,
-            frames.index.damage,
-            frames.index.frame_count,
-        )
+        logging.getLogger("farread").warning("%s: %s", video, frames.index.damage)
     objects = _checked_seeds(given, frames, seeds)
 
     tracks: list[tuple[Box, Trail]] = []

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from farread.video.index import Index
 
@@ -13,7 +13,10 @@ class Clip:
     stop: int
     reach_start: int
     reach_stop: int
-    """A track that starts here may run through the clip on each side, but not over a cut."""
+    """A track that starts here may run through the clip on each side, but not over a cut.
+
+    Below 0 or past the last frame, it runs on in the file before or after.
+    """
 
     @property
     def frames(self) -> range:
@@ -22,6 +25,9 @@ class Clip:
     @property
     def reach(self) -> range:
         return range(self.reach_start, self.reach_stop)
+
+    def shifted(self, frames: int) -> "Clip":
+        return Clip(*(edge + frames for edge in astuple(self)))
 
 
 @dataclass(frozen=True, order=True)
@@ -32,6 +38,9 @@ class Stretch:
     start: int
     stop: int
 
+    def holds(self, recording: str, frame_index: int) -> bool:
+        return recording == self.recording and self.start <= frame_index < self.stop
+
 
 def shots(index: Index) -> list[range]:
     """The stretches between cuts."""
@@ -39,12 +48,13 @@ def shots(index: Index) -> list[range]:
 
 
 def cut_into_clips(index: Index, max_seconds: float) -> list[Clip]:
-    """Divide each shot evenly, so that none ends in a scrap."""
-    max_frames = max(round(max_seconds * index.frames_per_second), 1)
-    clips = []
-    for shot in shots(index):
-        start, stop = shot.start, shot.stop
-        count = math.ceil((stop - start) / max_frames)
+    """Divide each shot evenly, so that none ends in a scrap. Parked stretches are in no clip."""
+    bounds = {0, *index.cuts, *itertools.chain(*index.parked), index.frame_count}
+    clips, parked = [], dict(index.parked)
+    for start, stop in itertools.pairwise(sorted(bounds)):
+        if start in parked:
+            continue
+        count = math.ceil((stop - start) / index.frames_in(max_seconds))
         edges = [
             start,
             start,

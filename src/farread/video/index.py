@@ -1,74 +1,87 @@
-"""One pass over a recording that notes its timestamps, keyframes and cuts."""
+"""What is noted of a recording once: its frames, cuts, parked stretches and damage."""
 
 import itertools
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from farread.arrays import Floats
+from farread.errors import InputError
 from farread.stopping import check_stop
-from farread.video.decode import PICTURES_PER_SECOND, DamageError, decode
+from farread.video.decode import check_decodes
+from farread.video.glimpses import GLIMPSE_SECONDS, Glimpse, find_cuts, find_still
+from farread.video.skim import Outline, skim
 from farread.video.sources import Source
+from farread.video.timeline import Cursor, Timeline
 
-CUT_CHANGE = 0.5
-"""A cut changes the thumbnail at least this much, where 1 is an unrelated picture."""
+SUSPECT_CHANGE = 0.3
+MAX_UNSEEN_SECONDS = 5
+"""The frames between two glimpses are decoded only if those differ more, or are farther apart."""
 
-CUT_CONTRAST = 3
-"""It also changes it this many times more than nearby frames do, which a fast pan does not."""
+MIN_PARKED_SECONDS = 10
+"""Tracks may cross a shorter stop."""
 
 
 @dataclass(frozen=True)
-class Index:
-    frame_count: int
-    frames_per_second: float
-    stamps: tuple[int, ...]
-    """Each frame's `Frame.stamp`. Empty if some are missing or out of order: then nobody seeks."""
-    keyframes: tuple[int, ...]
-    cuts: tuple[int, ...]
+class Index(Timeline):
+    size: tuple[int, int] = (0, 0)
+    """Of the first frame, as displayed."""
+    cuts: tuple[int, ...] = ()
     """The frames that start a new shot or a new picture size."""
+    parked: tuple[tuple[int, int], ...] = ()
+    """The start and stop of each stretch in which nothing moves."""
     damage: str = ""
-    """Why the recording broke off after `frame_count` frames, if it did."""
+    """What is lost of the recording, if anything."""
 
 
 def build_index(source: Source) -> Index:
-    stamps: list[int | None] = []
-    seconds: list[float] = []
-    changes: list[float] = []
-    keyframes: list[int] = []
-    size, pattern, damage = None, np.zeros(1), ""
-    try:
-        for number, frame in enumerate(decode(source)):
+    check_decodes(source)
+    outline = skim(source)
+    timeline, glimpses = outline.timeline, dict(outline.glimpses)
+    cursor, stride = Cursor(source, timeline), timeline.frames_in(GLIMPSE_SECONDS)
+    changes, lost, last = {}, set(), None
+    for span in _spans_to_decode(outline):
+        for frame_index in span:
             check_stop()
-            before, pattern = pattern, _pattern(frame.thumbnail(64, 36))
-            changes.append(np.mean((pattern - before) ** 2) / 2 if frame.size == size else np.inf)
-            size = frame.size
-            stamps.append(frame.stamp)
-            seconds.append(frame.seconds)
-            if frame.is_key:
-                keyframes.append(number)
-    except DamageError as error:
-        damage = str(error).removeprefix(f"{source.path}: ")
-    known = tuple(stamp for stamp in stamps if stamp is not None)
-    seekable = len(known) == len(stamps) and all(a < b for a, b in itertools.pairwise(known))
-    gap_seconds = float(np.median(np.abs(np.diff(seconds)))) if len(seconds) > 1 else 0
+            if (frame := cursor.read(frame_index)) is None:
+                lost.add(frame_index)
+                continue
+            glimpse = Glimpse.of(frame)
+            if last is not None and last[0] >= span.start and last[0] != frame_index:
+                changes[frame_index] = last[1].change_to(glimpse)
+            if last is None or frame_index % stride == 0:
+                glimpses[frame_index] = glimpse
+            last = frame_index, glimpse
+    if last is None:
+        raise InputError(f"{source.path}: it has no frame that can be decoded")
+    count, glimpses[last[0]] = last[0] + 1, last[1]
     return Index(
-        frame_count=len(stamps),
-        frames_per_second=1 / gap_seconds if gap_seconds else PICTURES_PER_SECOND,
-        stamps=known if seekable else (),
-        keyframes=tuple(keyframes),
-        cuts=_cuts(changes),
-        damage=damage,
+        **vars(replace(timeline, frame_count=count, stamps=timeline.stamps[:count])),
+        size=glimpses[min(glimpses)].size,
+        cuts=find_cuts(changes),
+        parked=find_still(glimpses, timeline.frames_in(MIN_PARKED_SECONDS)),
+        damage=_damage(source, outline, count, sorted(lost)),
     )
 
 
-def _pattern(thumbnail: Floats) -> Floats:
-    """Without brightness and contrast, so that a jump in exposure is no cut."""
-    return np.asarray((thumbnail - thumbnail.mean()) / (thumbnail.std() + 2))
+def _spans_to_decode(outline: Outline) -> Iterator[range]:
+    """Those that may hide a cut, and the last, to see where the file really ends."""
+    timeline, glimpses = outline.timeline, outline.glimpses
+    seen, longest = sorted({0, *glimpses}), timeline.frames_in(MAX_UNSEEN_SECONDS)
+    for a, b in itertools.pairwise(seen):
+        is_unseen = a not in glimpses or b - a > longest
+        if is_unseen or glimpses[a].change_to(glimpses[b]) > SUSPECT_CHANGE:
+            yield range(a, b + 1)
+    yield range(seen[-1], timeline.frame_count)
 
 
-def _cuts(changes: list[float]) -> tuple[int, ...]:
-    def stands_out(number: int) -> bool:
-        nearby = changes[max(number - 3, 1) : number] + changes[number + 1 : number + 4]
-        return bool(changes[number] >= CUT_CONTRAST * np.median(nearby or [0]))
-
-    return tuple(n for n in range(1, len(changes)) if changes[n] > CUT_CHANGE and stands_out(n))
+def _damage(source: Source, outline: Outline, count: int, lost: list[int]) -> str:
+    timeline, faults = outline.timeline, []
+    if holes := lost if source.pictures else [index for index in lost if index < count]:
+        first = source.pictures[holes[0]].name if source.pictures else f"frame {holes[0] + 1:,}"
+        faults.append(f"{len(holes):,} of its frames can't be decoded, from {first}")
+    if not source.pictures and (outline.is_cut_off or count < timeline.frame_count):
+        promised = outline.promised_frames or (0 if outline.is_cut_off else timeline.frame_count)
+        seconds = (missing := promised - count) / timeline.frames_per_second
+        loss = f"{missing:,} more ({seconds:,.1f} s) are lost"
+        loss = loss if missing > 0 else "does not say how many more it had"
+        faults.append(f"it is cut off after {count:,} frames, and {loss}")
+    return "; ".join(faults)

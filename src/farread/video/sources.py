@@ -1,6 +1,7 @@
 """From the paths that a user names to the recordings in them."""
 
 import hashlib
+import logging
 import os
 import re
 from collections import Counter, defaultdict
@@ -16,6 +17,7 @@ VIDEO_SUFFIXES = {
     *(".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov"),
     *(".mp4", ".mpeg", ".mpg", ".mts", ".ts", ".webm", ".wmv"),
 }
+_HIDDEN = (".", "$RECYCLE.BIN", "System Volume Information", "@eaDir")
 
 
 def _open_file(path: Path) -> BinaryIO:
@@ -101,16 +103,22 @@ def _sources_below(folder: Path) -> list[Source]:
     """The videos of a tree. Pictures beside videos are thumbnails, so count only without any."""
     videos: list[Source] = []
     frame_folders: list[Source] = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted((name for name in folders if not name.startswith(".")), key=_natural)
-        files = [Path(parent, n) for n in sorted(names, key=_natural) if not n.startswith(".")]
+    for parent, folders, names in os.walk(folder, onerror=_warn_unreadable):
+        folders[:] = sorted((n for n in folders if not n.startswith(_HIDDEN)), key=natural_order)
+        files = [Path(parent, n) for n in sorted(names, key=natural_order) if not n.startswith(".")]
         videos += [Source(file) for file in files if file.suffix.lower() in VIDEO_SUFFIXES]
         if pictures := tuple(file for file in files if file.suffix.lower() in PICTURE_SUFFIXES):
             frame_folders.append(Source(Path(parent), pictures))
     return videos or frame_folders
 
 
-def _natural(name: str) -> list[str | int]:
+def _warn_unreadable(error: OSError) -> None:
+    logging.getLogger("farread").warning(
+        "%s: %s, so it is left out", error.filename, error.strerror
+    )
+
+
+def natural_order(name: str) -> list[str | int]:
     """Sorts `2.jpg` before `10.jpg`."""
     parts = re.split(r"([0-9]+)", name.casefold())
     return [int(part) if i % 2 else part for i, part in enumerate(parts)]

@@ -1,0 +1,21 @@
+"""DeepSolo's COCO, for its vocabulary of 37: a to z, the digits, and any other letter."""
+
+import string
+from typing import Any
+
+from farread.formats.boxes import Box
+from farread.formats.coco import outline
+
+ALPHABET = string.ascii_lowercase + string.digits
+UNKNOWN, PADDING = len(ALPHABET), len(ALPHABET) + 1
+MAX_LETTERS = 25
+
+
+def deepsolo_fields(box: Box) -> dict[str, Any] | None:
+    if box.text is None:
+        return None
+    classes = [ALPHABET.find(c) % (UNKNOWN + 1) for c in box.text.lower() if c.isalnum()]
+    # It drops an instance that is all padding, which would teach that text as background.
+    classes = classes[:MAX_LETTERS] or [UNKNOWN]
+    padding = [PADDING] * (MAX_LETTERS - len(classes))
+    return {"bezier_pts": outline(box.quad, 4), "rec": classes + padding}

@@ -1,0 +1,48 @@
+"""What the XML formats share. Tags and attributes are read in any letter case."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, BinaryIO
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+from farread.atomic import replacing
+from farread.errors import InputError
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def parse(file: IO[bytes], path: Path, event: str = "end") -> Iterator[Element]:
+    """Each element once it is whole, or with `start` once it opens."""
+    try:
+        # Expat loads no outside entity, and since 2.4 stops those that multiply.
+        for _, node in ElementTree.iterparse(file, [event]):  # type: ignore[list-item]  # noqa: S314
+            node.tag = node.tag.casefold()
+            node.attrib = {name.casefold(): value for name, value in node.items()}
+            yield node
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise InputError(f"{path}: not well-formed XML ({error})") from error
+
+
+def legal(text: str) -> str:
+    return _NOT_IN_XML.sub("\ufffd", text)
+
+
+def line_of(node: Element) -> bytes:
+    # A parser would turn a bare carriage return into a line feed.
+    return bytes(ElementTree.tostring(node, "utf-8")).replace(b"\r", b"&#13;") + b"\n"
+
+
+def heading(maker: str) -> bytes:
+    """It tells the files that may be replaced from the user's own."""
+    return f'<?xml version="1.0" encoding="utf-8"?>\n<!-- {maker}: model-labelled -->\n'.encode()
+
+
+@contextmanager
+def writing_xml(path: Path, root: str, maker: str) -> Iterator[BinaryIO]:
+    with replacing(path) as file:
+        file.write(heading(maker) + f"<{root}>\n".encode())
+        yield file
+        file.write(f"</{root}>\n".encode())

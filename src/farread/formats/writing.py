@@ -1,0 +1,89 @@
+"""Writing the boxes of several inputs in one of `FORMATS`, over nothing that is the user's."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from farread.arrays import Image
+from farread.atomic import write_whole
+from farread.errors import InputError
+from farread.formats import markup, overlay
+from farread.formats.boxes import BoxesInOrder
+from farread.formats.coco import write_coco
+from farread.formats.cvat.writing import write_cvat, write_labels
+from farread.formats.data_sets import Picture
+from farread.formats.deepsolo import deepsolo_fields
+from farread.formats.dptext import dptext_fields
+from farread.formats.icdar import write_icdar
+from farread.formats.odvg import write_odvg
+from farread.formats.paddleocr import write_paddleocr
+from farread.formats.yolo import write_yolo
+from farread.video.index import Index
+
+DATA_SETS: dict[str, Callable[[Path, Iterable[Picture]], Path]] = {
+    "coco": write_coco,
+    "yolo": write_yolo,
+    "paddleocr": write_paddleocr,
+    "deepsolo": partial(write_coco, fields=deepsolo_fields),
+    "dptext": partial(write_coco, fields=dptext_fields),
+    "odvg": write_odvg,
+}
+XML = ("icdar", "cvat")
+
+MAKER_FILE = ".farread"
+"""It names the command that made a folder's data set."""
+
+
+@dataclass(frozen=True)
+class Output:
+    """One input. Only the way of going through it that the format needs is called."""
+
+    name: str
+    index: Index
+    boxes: Callable[[], BoxesInOrder]
+    pictures: Callable[[], Iterator[Picture]]
+    drawings: Callable[[], Iterator[Image]]
+
+
+def write_outputs(folder: Path, format: str, verb: str, outputs: Sequence[Output]) -> list[Path]:
+    maker = f"farread {verb}, {format}"
+    if format in DATA_SETS:
+        claim(folder, maker)
+        pictures = itertools.chain.from_iterable(one.pictures() for one in outputs)
+        return [DATA_SETS[format](folder, pictures)]
+    if format in XML:
+        return _write_xml(folder, format, maker, outputs)
+    paths = []
+    for one in outputs:
+        suffix = "png" if one.index.frame_count == 1 else "mp4"
+        paths.append(folder / f"{one.name}.{format}.{suffix}")
+        overlay.write_overlay(paths[-1], one.drawings(), one.index.frames_per_second)
+    return paths
+
+
+def claim(folder: Path, maker: str) -> None:
+    """For files of common names, which may go only where there are none, or the same command's."""
+    mark = folder / MAKER_FILE
+    if mark.read_bytes() != maker.encode() if mark.is_file() else any(folder.glob("[!.]*")):
+        raise InputError(
+            f"{folder}: it holds files that are not from `{maker}`; name another folder"
+        )
+    write_whole(mark, maker.encode())
+
+
+def _write_xml(folder: Path, format: str, maker: str, outputs: Sequence[Output]) -> list[Path]:
+    paths = [folder / f"{one.name}.xml" for one in outputs]
+    for path in filter(Path.exists, paths):
+        with path.open("rb") as old:
+            if old.read(len(heading := markup.heading(maker))) != heading:
+                raise InputError(f"{path}: not from `{maker}`, so it stays; name another folder")
+    for path, one in zip(paths, outputs, strict=True):
+        if format == "icdar":
+            write_icdar(path, one.boxes(), maker)
+        else:
+            write_cvat(path, one.boxes(), maker, one.name, one.index.size, one.index.frame_count)
+    if format == "cvat":
+        write_labels(folder)
+    return paths

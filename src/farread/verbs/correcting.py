@@ -1,0 +1,142 @@
+"""`correct`: people's labels come into a run, and wrong tracks leave it."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from farread.errors import InputError
+from farread.formats.boxes import Labelled, least_rectangle
+from farread.formats.names import Names
+from farread.formats.reading import read_labels
+from farread.geometry.quads import height_px, is_convex, is_inside, stack, touches
+from farread.labels import FrameLabels, Label
+from farread.paths import PathName, PathNames, as_paths
+from farread.run.edits import FIRST_GIVEN_ID, load_given, store_given
+from farread.run.folder import RunFolder
+from farread.run.job import Edits, Job, Spot
+from farread.run.plan import labelled_round
+from farread.run.store import Store
+from farread.run.tasks import IndexTask
+from farread.tracking.seeds import MIN_SEED_PX
+from farread.video.index import Index
+from farread.video.masks import masked
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """All that the run now holds."""
+
+    run: Path
+    frames: int
+    labels: int
+    dropped_tracks: int
+    sample_frames: int
+    sample_labels: int
+
+
+def correct(
+    run: PathName, labels: PathNames = (), *, drop: Iterable[str] | str = (), undo: bool = False
+) -> Corrections:
+    """Take in people's `labels`: of the run's videos, or of the frames that `sample` wrote.
+
+    They replace the run's own in the frames that they cover. `drop` has the codes that the report
+    gives its tracks. `undo` first forgets all earlier corrections and drops, but not the sample.
+    """
+    folder, paths = RunFolder(run), as_paths(labels)
+    codes = [drop] if isinstance(drop, str) else list(drop)
+    if not (paths or codes or undo):
+        raise InputError("name files of labels, tracks to --drop, or --undo")
+    labelled_round(folder.read_job(), folder.store, run)
+    with folder.locked():
+        job, store = folder.read_job(), folder.store
+        edits = Edits(sample=job.edits.sample) if undo else job.edits
+        spots = {*edits.dropped, *(_spot(job, store, code) for code in codes)}
+        job = replace(job, edits=replace(edits, dropped=tuple(sorted(spots))))
+        for path in paths:
+            job = replace(job, edits=_with_labels(job, store, path))
+        folder.write_job(job)
+    frames = [f for digest in job.edits.corrected.values() for f in load_given(store, digest)]
+    sample = [f for one in job.edits.sample if one.labels for f in load_given(store, one.labels)]
+    label_count, sample_count = (sum(len(f.labels) for f in part) for part in (frames, sample))
+    return Corrections(folder.path, len(frames), label_count, len(spots), len(sample), sample_count)
+
+
+def _spot(job: Job, store: Store, code: str) -> Spot:
+    spot = Spot.from_code(code, job.recordings)
+    index = store.load(IndexTask(spot.recording).key, Index)
+    if not 0 <= spot.frame_index < index.frame_count:
+        raise InputError(f"{code}: that video has no frame {spot.frame_index + 1}")
+    return spot
+
+
+def _with_labels(job: Job, store: Store, path: Path) -> Edits:
+    recordings = {name: entry.recording for name, entry in zip(job.names, job.inputs, strict=True)}
+    corrected, sample = dict(job.edits.corrected), {one.name: one for one in job.edits.sample}
+    earlier = (f for digest in corrected.values() for f in load_given(store, digest))
+    ids = itertools.count(
+        1 + max((w.track_id for f in earlier for w in f.labels), default=FIRST_GIVEN_ID)
+    )
+    names, files, mask = (
+        Names([*recordings, *sample]),
+        list(read_labels(path)),
+        job.recipe.labelling.mask,
+    )
+    if not any(boxes for one in files for boxes in one.boxes.values()):
+        raise InputError(f"{path}: it has no boxes; were they saved before the export?")
+    for one in files:
+        name = names.find(one.name) or (None if files[1:] else names.find(path.stem))
+        if name is None:
+            raise InputError(
+                f"{path}: {Path(one.name).name} is none of the run's videos or sampled frames; "
+                "export a sample as 'CVAT for images', and a video as 'CVAT for video' in NAME.xml"
+            )
+        if name in sample:
+            size = sample[name].size
+            (frame,) = _checked(
+                replace(one, boxes={0: one.boxes.get(0, ())}), size, 1, mask, ids, path
+            )
+            frames = [replace(frame, frame_index=sample[name].frame_index)]
+            sample[name] = replace(sample[name], labels=store_given(store, frames))
+            continue
+        index = store.load(IndexTask(recording := recordings[name]).key, Index)
+        old = load_given(store, corrected[recording]) if recording in corrected else []
+        new = _checked(one, index.size, index.frame_count, mask, ids, path)
+        merged = {frame.frame_index: frame for frame in (*old, *new)}
+        corrected[recording] = store_given(store, [merged[n] for n in sorted(merged)])
+    return replace(job.edits, corrected=corrected, sample=tuple(sample.values()))
+
+
+def _checked(
+    labelled: Labelled,
+    size: tuple[int, int],
+    frame_count: int,
+    mask: Sequence[str],
+    ids: Iterator[int],
+    path: Path,
+) -> Iterator[FrameLabels]:
+    """A box that is too thin to teach, or is masked, becomes an ignore region."""
+    if labelled.size not in (None, size):
+        theirs, ours = ("×".join(map(str, one or ())) for one in (labelled.size, size))
+        raise InputError(f"{path}: its frames are {theirs}, but the run's are displayed at {ours}")
+    track_ids = defaultdict[str, int](ids.__next__)
+    is_masked = masked(np.zeros(size[::-1], np.uint8), mask)
+    for index, boxes in labelled.boxes.items():
+        if index >= frame_count and boxes:
+            raise InputError(f"{path}: it has more frames than the video's {frame_count}")
+        labels, ignored = [], []
+        for box in boxes:
+            if not is_inside(box.quad, *size, margin_px=-max(size)):
+                raise InputError(f"{path}: box {box.object_id} lies far outside the picture")
+            quad = box.quad if is_convex(box.quad) else least_rectangle(box.quad)
+            x, y = np.clip(quad.mean(0), 0, np.subtract(size, 1)).astype(int)
+            is_usable = touches(quad, *size) and height_px(quad) >= MIN_SEED_PX
+            if box.text is not None and is_usable and not is_masked[y, x]:
+                labels.append(Label(quad, track_ids[box.object_id], box.text.strip(), "given", 1))
+            else:
+                ignored.append(quad)
+        if index < frame_count:
+            yield FrameLabels(index, tuple(labels), stack(ignored), looked_at=True)

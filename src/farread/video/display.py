@@ -1,0 +1,65 @@
+"""From a decoded frame to the picture that a player shows. PyAV only reports how."""
+
+import struct
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+
+import av
+import numpy as np
+from av.filter import Graph
+from av.video.reformatter import ColorTrc
+
+from farread.arrays import Image
+
+# The default intent would clip highlights, and with them the text on lit signs.
+_TONE_MAP = ("scale", "out_transfer=bt709:out_primaries=bt709:intent=perceptual")
+# That puts white at about 160, so all below is brightened again, and the highlights make do.
+_BRIGHTER = np.interp(range(256), (0, 160, 255), (0, 215, 255)).round().astype(np.uint8)
+
+
+def displayed_size(frame: av.VideoFrame, aspect: float) -> tuple[int, int]:
+    size = round(frame.width * aspect), frame.height
+    return size[::-1] if round(frame.rotation / 90) % 2 else size
+
+
+def displayed(frame: av.VideoFrame, aspect: float, around: Sequence[av.VideoFrame] = ()) -> Image:
+    """An interlaced frame needs the frames before and after it in `around`."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if around:
+        graph = _graph(_input_of(frame), ("bwdif", "mode=send_frame"))
+        for one in (around[0], frame, around[1]):
+            graph.vpush(one)
+        _, frame = graph.vpull(), graph.vpull()
+    if frame.color_trc in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67):
+        graph = _tone_mapper(_input_of(frame), threading.get_ident())
+        graph.vpush(frame)
+        frame = av.VideoFrame.from_ndarray(_BRIGHTER[graph.vpull().to_ndarray()], "bgr24")
+    image: Image = frame.to_ndarray(format="bgr24", width=round(frame.width * aspect))
+    if matrix is not None:
+        # A stored pixel (p, q) is shown at (a p + c q, b p + d q).
+        a, b, _, c, d = struct.unpack_from("=5i", bytes(matrix))
+        if abs(b) > abs(a):
+            image, a, d = image.transpose(1, 0, 2), c, b
+        image = image[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
+    return np.ascontiguousarray(image)
+
+
+@lru_cache(4)
+def _tone_mapper(frames: str, _thread: int) -> Graph:
+    """Kept, since its table takes seconds to build."""
+    return _graph(frames, _TONE_MAP, ("format", "bgr24"))
+
+
+def _input_of(frame: av.VideoFrame) -> str:
+    return (
+        f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base=1"
+        f":colorspace={frame.colorspace}:range={frame.color_range}"
+    )
+
+
+def _graph(frames: str, *filters: tuple[str, str]) -> Graph:
+    graph = Graph()
+    nodes = [graph.add(*step) for step in (("buffer", frames), *filters)]
+    graph.link_nodes(*nodes, graph.add("buffersink")).configure()
+    return graph
