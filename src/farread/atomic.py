@@ -1,7 +1,7 @@
 """Writing a file whole or not at all."""
 
 import os
-import threading
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import BinaryIO
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".farread-{os.getpid()}-{threading.get_native_id()}.part")
+    draft = path.with_name(f".farread-{secrets.token_hex(8)}.part")
     try:
         with draft.open("wb") as file:
             yield file

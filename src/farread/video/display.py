@@ -15,7 +15,10 @@ from farread.arrays import Image
 # The default intent would clip highlights, and with them the text on lit signs.
 _TONE_MAP = ("scale", "out_transfer=bt709:out_primaries=bt709:intent=perceptual")
 # That puts white at about 160, so all below is brightened again, and the highlights make do.
-_BRIGHTER = np.interp(range(256), (0, 160, 255), (0, 215, 255)).round().astype(np.uint8)
+_BRIGHTER: dict[int, Image] = {
+    curve: np.interp(range(256), (0, 160, 255), (0, white, 255)).round().astype(np.uint8)
+    for curve, white in ((ColorTrc.SMPTE2084, 215), (ColorTrc.ARIB_STD_B67, 195))
+}
 
 
 def displayed_size(frame: av.VideoFrame, aspect: float) -> tuple[int, int]:
@@ -31,10 +34,10 @@ def displayed(frame: av.VideoFrame, aspect: float, around: Sequence[av.VideoFram
         for one in (around[0], frame, around[1]):
             graph.vpush(one)
         _, frame = graph.vpull(), graph.vpull()
-    if frame.color_trc in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67):
+    if (brighter := _BRIGHTER.get(frame.color_trc)) is not None:
         graph = _tone_mapper(_input_of(frame), threading.get_ident())
         graph.vpush(frame)
-        frame = av.VideoFrame.from_ndarray(_BRIGHTER[graph.vpull().to_ndarray()], "bgr24")
+        frame = av.VideoFrame.from_ndarray(brighter[graph.vpull().to_ndarray()], "bgr24")
     image: Image = frame.to_ndarray(format="bgr24", width=round(frame.width * aspect))
     if matrix is not None:
         # A stored pixel (p, q) is shown at (a p + c q, b p + d q).
