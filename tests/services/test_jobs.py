@@ -6,12 +6,14 @@ import urllib.request
 import cv2
 import numpy as np
 import pytest
+from footage import encode
 from msgspec import structs
 from rig import RECIPE, ended, exported, refused, succeeded, until
 from support import open_frames, read_xml, run_farread
 
 import farread
 from farread.recipe import Labelling
+from farread.run.folder import RunFolder
 from farread.v1 import gateway_pb2 as pb
 from farread_services.orders import NAMES
 
@@ -48,6 +50,28 @@ def test_a_folder_of_frames_gets_the_local_runs_labels(client, video, label, tmp
     assert exported(tmp_path / "there", tmp_path / "a") == exported(
         tmp_path / "here", tmp_path / "b"
     )
+
+
+def test_a_dashcams_card_with_a_mask_and_a_bad_file_gets_the_local_runs_labels(
+    rig, client, video, label, tmp_path
+):
+    images = [image for _, image in open_frames(video).forward(range(24))]
+    for number, part in enumerate((images[:9], images[9:])):
+        encode(tmp_path / f"card/{number}.mp4", part)
+    (tmp_path / "card/2.mp4").touch()
+    rig.put("card/3.mp4", b"not a video")
+    options = {"recipe": RECIPE, "mask": "top=20%"}
+    job = succeeded(client, label(tmp_path / "card", objects="card/", **options))
+    assert [one.video for one in job.set_aside] == ["card/3.mp4"]
+    farread.label(
+        tmp_path / "card", tmp_path / "here", teacher="builtin", progress=False, **options
+    )
+    client.pull(job.id, there := tmp_path / "there", progress=False)
+    assert exported(there, tmp_path / "a") == exported(tmp_path / "here", tmp_path / "b")
+    assert [(one.path, one.reason) for one in RunFolder(there).read_job().skipped] == [
+        ("2.mp4", "the file is empty"),
+        ("card/3.mp4", "Indexing: the file is not a video"),
+    ]
 
 
 def test_from_submit_to_a_pulled_student_that_detects(rig, client, streets, tmp_path):

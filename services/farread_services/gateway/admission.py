@@ -12,6 +12,7 @@ from msgspec import structs
 
 from farread.errors import InputError
 from farread.recipe import Recipe, Tracking, parse_recipe
+from farread.run.job import Skipped
 from farread.run.teacher import Teacher
 from farread.v1 import gateway_pb2 as pb
 from farread.video.decode import check_decodes
@@ -44,6 +45,7 @@ class Admission:
         teacher = self._teachers[message.teacher]
         recipe = self._allowed(parse_recipe(message.recipe))
         _check_count(sum(len(video.frames.sha256) or 1 for video in message.videos))
+        _check_count(len(message.skipped))
         with ThreadPoolExecutor(8) as pool:
             videos = [video for found in pool.map(self._videos, message.videos) for video in found]
             _check_count(len(videos))
@@ -56,6 +58,9 @@ class Admission:
             teacher.trained_on,
             tuple(earlier),
             message.label_only,
+            tuple(
+                Skipped(s.name[:MAX_NAME_BYTES], s.reason[:MAX_NAME_BYTES]) for s in message.skipped
+            ),
         )
         if earlier:
             request = _on_top_of(request, earlier, bool(message.teacher))

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from farread.documents import decode_document, encode_document
 from farread.recipe import Recipe
-from farread.run.job import Input, Job, Lineage
+from farread.run.job import Input, Job, Lineage, Skipped
 from farread.video.clips import Stretch
 from farread_services import keys
 from farread_services.bucket import Bucket
@@ -26,6 +26,7 @@ class Request:
     trained_on: tuple[Stretch, ...]
     from_jobs: tuple[str, ...]
     label_only: bool
+    skipped: tuple[Skipped, ...]
 
     def job(self) -> Job:
         inputs = tuple(Input(v.name, v.is_folder, v.recording, v.held_out) for v in self.videos)

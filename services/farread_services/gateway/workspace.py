@@ -77,13 +77,12 @@ class Workspace:
         learnt = set(request.trained_on)
         if self._folder.has(JOB_FILE):
             learnt.update(decode_document(self._folder.read(JOB_FILE), Job, JOB_FILE).trained_on)
+        failed = (Skipped(name, why.replace(f" {name}:", "")) for name, why in dropped.items())
         job = replace(
             replace(request, videos=videos).job(),
             trained_on=tuple(sorted(learnt)),
             set_aside=tuple(sorted({one.clip for one in set_aside if one.clip})),
-            skipped=tuple(
-                Skipped(name, why.replace(f" {name}:", "")) for name, why in dropped.items()
-            ),
+            skipped=(*request.skipped, *failed),
         )
         job.check_holdout()
         self._keep(job)

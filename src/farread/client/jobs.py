@@ -79,8 +79,11 @@ class Client:
             recipe=msgspec.toml.encode(with_mask(chosen, parts)).decode(),
             teacher=teacher,
         )
-        if named := open_footage(as_paths(videos), as_paths(holdout), parts, may_be_empty=True):
-            request.videos.extend(upload_all(self._connection, named, progress))
+        named = open_footage(as_paths(videos), as_paths(holdout), parts, may_be_empty=True)
+        for bad in (one for one in named if one.fault):
+            request.skipped.add(name=bad.source.path.name, reason=bad.fault)
+        if good := [one for one in named if not one.fault]:
+            request.videos.extend(upload_all(self._connection, good, progress))
         for keys, held_out in ((objects, False), (holdout_objects, True)):
             request.videos.extend(pb.Video(object_key=k, held_out=held_out) for k in _texts(keys))
         return self._call(self._stub.SubmitJob, request, LONG_CALL_SECONDS).job

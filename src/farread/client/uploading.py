@@ -16,7 +16,7 @@ PIECE_BYTES = 2**20
 
 
 def upload_all(connection: Connection, named: Sequence[Named], progress: bool) -> list[pb.Video]:
-    """Names start below their common folder. Bad files go too, so that the job counts them."""
+    """Names start below their common folder."""
     root = os.path.commonpath([one.source.path.parent for one in named])
     sizes = {path: path.stat().st_size for one in named for path in one.source.files}
     sha256s, sent = {}, 0

@@ -403,6 +403,7 @@ class SubmitJobRequest(_message.Message):
     LABEL_ONLY_FIELD_NUMBER: _builtins.int
     RECIPE_FIELD_NUMBER: _builtins.int
     TEACHER_FIELD_NUMBER: _builtins.int
+    SKIPPED_FIELD_NUMBER: _builtins.int
     request_key: _builtins.str
     """A repeat with this key gives the same job; ALREADY_EXISTS if the rest differs. Without a key, a
     repeat gives the same job for as long as that has not ended.
@@ -423,6 +424,10 @@ class SubmitJobRequest(_message.Message):
         one way of labelling, which this job takes over: the recipe's labelling and tracking are unused.
         """
 
+    @_builtins.property
+    def skipped(self) -> _containers.RepeatedCompositeFieldContainer[Global___SkippedFile]:
+        """Files that the client could not use, for the report to count."""
+
     def __init__(
         self,
         *,
@@ -432,14 +437,41 @@ class SubmitJobRequest(_message.Message):
         label_only: _builtins.bool = ...,
         recipe: _builtins.str = ...,
         teacher: _builtins.str = ...,
+        skipped: _abc.Iterable[Global___SkippedFile] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_jobs", b"from_jobs", "label_only", b"label_only", "recipe", b"recipe", "request_key", b"request_key", "teacher", b"teacher", "videos", b"videos"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["from_jobs", b"from_jobs", "label_only", b"label_only", "recipe", b"recipe", "request_key", b"request_key", "skipped", b"skipped", "teacher", b"teacher", "videos", b"videos"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SubmitJobRequest: _TypeAlias = SubmitJobRequest  # noqa: Y015
+
+@_typing.final
+class SkippedFile(_message.Message):
+    """A file that was left out of a job."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """What the report calls it."""
+    reason: _builtins.str
+    """What is wrong with it."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SkippedFile: _TypeAlias = SkippedFile  # noqa: Y015
 
 @_typing.final
 class SubmitJobResponse(_message.Message):

@@ -37,7 +37,8 @@ def displayed(frame: av.VideoFrame, aspect: float, around: Sequence[av.VideoFram
     if (brighter := _BRIGHTER.get(frame.color_trc)) is not None:
         graph = _tone_mapper(_input_of(frame), threading.get_ident())
         graph.vpush(frame)
-        frame = av.VideoFrame.from_ndarray(brighter[graph.vpull().to_ndarray()], "bgr24")
+        mapped: Image = graph.vpull().to_ndarray()
+        frame = av.VideoFrame.from_ndarray(brighter[mapped], "bgr24")
     image: Image = frame.to_ndarray(format="bgr24", width=round(frame.width * aspect))
     if matrix is not None:
         # A stored pixel (p, q) is shown at (a p + c q, b p + d q).
