@@ -61,7 +61,8 @@ def test_a_dashcams_card_with_a_mask_and_a_bad_file_gets_the_local_runs_labels(
     (tmp_path / "card/2.mp4").touch()
     rig.put("card/3.mp4", b"not a video")
     options = {"recipe": RECIPE, "mask": "top=20%"}
-    job = succeeded(client, label(tmp_path / "card", objects="card/", **options))
+    job = client.wait(label(tmp_path / "card", objects="card/", **options).id)
+    assert job.state == pb.JOB_STATE_SUCCEEDED
     assert [one.video for one in job.set_aside] == ["card/3.mp4"]
     farread.label(
         tmp_path / "card", tmp_path / "here", teacher="builtin", progress=False, **options
