@@ -13,6 +13,7 @@ def touch(folder, *names):
 
 def test_a_folder_gives_its_videos_once_each_and_not_their_thumbnails(tmp_path):
     touch(tmp_path, "b.MP4", "b.jpg", "._b.MP4", "notes.txt", "day/a.ts", ".trash/c.mp4")
+    touch(tmp_path, "b.overlay.mp4", "$RECYCLE.BIN/d.mp4")
     found = find_sources([tmp_path, tmp_path / "b.MP4"])
     assert [source.path for source in found] == [tmp_path / "b.MP4", tmp_path / "day/a.ts"]
 

@@ -13,7 +13,7 @@ COVERED_SHARE = 0.5
 """A word is found by a box that covers more of it."""
 
 TEXT_SHARE = 0.3
-"""A box is false unless more of it is text."""
+"""A box is false unless more of it is text. So is one whose words a surer box has found."""
 
 
 @dataclass(frozen=True)
@@ -30,13 +30,15 @@ def score_photos(photos: Iterable[tuple[Boxes, Boxes]]) -> PhotoFigures:
         for index in truth.keys() | ours.keys():
             known = truth.get(index, ())
             found = [box for box in ours.get(index, ()) if box.text is not None]
+            found.sort(key=lambda box: -box.score)
             quads, boxes = stack(box.quad for box in known), stack(box.quad for box in found)
             shared, scores = intersections(boxes, quads), np.array([box.score for box in found])
             is_false = shared.sum(1) <= TEXT_SHARE * areas(boxes)
             is_word = np.array([box.text is not None for box in known], bool)
             covers = (shared > COVERED_SHARE * areas(quads))[:, is_word] & ~is_false[:, None]
+            is_right = (covers & (covers.cumsum(0) == 1)).any(1)
             counted = np.flatnonzero(is_false | covers.any(1))
-            claims += [Claim(scores[n], 0, not is_false[n]) for n in counted]
+            claims += [Claim(scores[n], 0, bool(is_right[n])) for n in counted]
             word_scores += [scores[finders].max(initial=-np.inf) for finders in covers.T]
     least = Outcome((), tuple(claims)).least_score_for(EQUAL_PRECISION)
     found_count = sum(bool(score >= least) for score in word_scores)

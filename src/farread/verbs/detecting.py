@@ -20,8 +20,9 @@ from farread.paths import PathName, PathNames, as_name, as_output_folder, as_pat
 from farread.progress import counting, progress_bar
 from farread.run.folder import RunFolder
 from farread.run.student import card_of
+from farread.video.decode import check_decodes
 from farread.video.frames import Frames
-from farread.video.index import Index, build_index
+from farread.video.index import build_index
 from farread.video.masks import check_mask, find_mask
 from farread.video.sifting import sift
 from farread.video.sources import Source, find_sources, output_names
@@ -63,11 +64,15 @@ def detect(
         raise InputError("--teacher is only for --format side-by-side; --model is what detects")
     folder, sources, parts = as_output_folder(out), find_sources(as_paths(inputs)), find_mask(mask)
     names = dict(zip(sources, output_names([(s.path, s.is_folder) for s in sources]), strict=True))
-    indexes = _index_all(sources, parts)
+    usable = _usable(sources, parts)
     spotters = [load(model, reader=reader)]
     if format == "side-by-side":
         spotters.insert(0, _teacher_of(model) if teacher is None else load(teacher, reader=reader))
     spots = [partial(spotter, scale=scale, min_score=min_score) for spotter in spotters]
+    with progress_bar("Indexing", len(usable), progress) as advance_to:
+        indexes = {source: build_index(source) for source in counting(advance_to)(usable)}
+    for source in (source for source in usable if indexes[source].damage):
+        logger.warning("%s: %s", source.path, indexes[source].damage)
 
     def pictures(source: Source) -> Iterator[Picture]:
         frames, ids = Frames(source, indexes[source], 0, parts), itertools.count(1)
@@ -94,15 +99,13 @@ def as_boxes(found: Sequence[Detection], ids: Iterator[int] | None = None) -> li
     return [Box(str(number), one.quad, one.text, one.score) for one, number in numbered]
 
 
-def _index_all(sources: Sequence[Source], mask: Sequence[str]) -> dict[Source, Index]:
-    indexes, faults = sift(sources, build_index)
+def _usable(sources: Sequence[Source], mask: Sequence[str]) -> list[Source]:
+    sizes, faults = sift(sources, check_decodes)
     if faults:
         logger.warning("%d of the %d inputs were skipped", len(faults), len(sources))
-    for source, index in indexes.items():
-        check_mask(mask, index.size, source.path)
-        if index.damage:
-            logger.warning("%s: %s", source.path, index.damage)
-    return indexes
+    for source, size in sizes.items():
+        check_mask(mask, size, source.path)
+    return list(sizes)
 
 
 def _teacher_of(model: PathName | None) -> Spotter:

@@ -18,6 +18,8 @@ VIDEO_SUFFIXES = {
     *(".mp4", ".mpeg", ".mpg", ".mts", ".ts", ".webm", ".wmv"),
 }
 _HIDDEN = (".", "$RECYCLE.BIN", "System Volume Information", "@eaDir")
+_DRAWN = (".overlay", ".side-by-side")
+"""farread's own drawings, whose captions must not be learnt as scene text."""
 
 
 def _open_file(path: Path) -> BinaryIO:
@@ -106,6 +108,7 @@ def _sources_below(folder: Path) -> list[Source]:
     for parent, folders, names in os.walk(folder, onerror=_warn_unreadable):
         folders[:] = sorted((n for n in folders if not n.startswith(_HIDDEN)), key=natural_order)
         files = [Path(parent, n) for n in sorted(names, key=natural_order) if not n.startswith(".")]
+        files = [file for file in files if not file.stem.endswith(_DRAWN)]
         videos += [Source(file) for file in files if file.suffix.lower() in VIDEO_SUFFIXES]
         if pictures := tuple(file for file in files if file.suffix.lower() in PICTURE_SUFFIXES):
             frame_folders.append(Source(Path(parent), pictures))
