@@ -1,12 +1,14 @@
 """What 4K at 60 frames a second costs to label while it is parked, or shows no text.
 
-It renders a minute of each into OUT, with a clock in the corner and a keyframe every second.
+From five seconds of a drive with no text, it makes a minute of each in OUT,
+with a clock in the corner and a keyframe every second.
 """
 
 import argparse
 import contextlib
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import av
@@ -17,16 +19,23 @@ from scoring import rapidocr_models
 import farread
 from farread.arrays import Image
 from farread.recipe import Labelling, Recipe
-from farread.rendering.street import Street
+from farread.video.frames import Frames
+from farread.video.index import build_index
+from farread.video.sources import Source
 
 SIZE, RATE = (3840, 2160), 60
 LOOP_SECONDS, LOOPS = 10, 6
-"""Encoding is slow, so the same packets are written several times. Each repeat is a cut."""
+"""Encoding is slow, so the same packets are written several times."""
 
 
-def driving(signs: int) -> Iterator[Image]:
-    for image, _ in Street(3, frame_count=15 * LOOP_SECONDS, size=(640, 360), signs=signs).frames():
-        yield from [cv2.resize(image, SIZE)] * (RATE // 15)
+def to_and_fro(video: Path, start: int) -> Iterator[Image]:
+    """Half a loop of the video and then back, enlarged, with frames repeated to fill the rate."""
+    frames = Frames(source := Source(video), build_index(source))
+    half = RATE * LOOP_SECONDS // 2
+    for number in (*range(half), *range(half, 0, -1)):
+        yield cv2.resize(
+            frames.at(start + int(number / RATE * frames.index.frames_per_second)), SIZE
+        )
 
 
 def write(path: Path, images: Iterable[Image], loops: int) -> Path:
@@ -65,10 +74,14 @@ def label_seconds(video: Path, recipe: Recipe) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True, help="a new folder")
-    (out := parser.parse_args().out).mkdir()
-    parked = write(out / "parked.mp4", [next(driving(7))] * RATE * LOOP_SECONDS, LOOPS)
-    textless = write(out / "textless.mp4", driving(0), LOOPS)
-    unscouted = write(out / "unscouted.mp4", driving(0), 1)
+    parser.add_argument("video", type=Path)
+    parser.add_argument("--start", type=int, default=0, help="the frame where those seconds start")
+    args = parser.parse_args()
+    (out := args.out).mkdir()
+    driving = partial(to_and_fro, args.video, args.start)
+    parked = write(out / "parked.mp4", [next(driving())] * RATE * LOOP_SECONDS, LOOPS)
+    textless = write(out / "textless.mp4", driving(), LOOPS)
+    unscouted = write(out / "unscouted.mp4", driving(), 1)
     start = time.perf_counter()
     with av.open(unscouted) as container:
         container.streams.video[0].cctx.thread_type = "AUTO"

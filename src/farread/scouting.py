@@ -27,9 +27,10 @@ SAME_HEIGHT = 1.25
 def scout_frames(index: Index, grid: range, seconds: float) -> list[int]:
     """Some of the frames of `grid`, or keyframes near them. None if it is too short to scout."""
     enlargement = max(max(index.size) / FULL_HD_PX, 1)
-    step = round(index.frames_in(seconds * enlargement) / grid.step)
-    if step < 2 or len(scouts := grid[step // 2 :: step]) < MIN_SCOUTS:
+    step = min(round(index.frames_in(seconds * enlargement) / grid.step), len(grid) // MIN_SCOUTS)
+    if step < 2:
         return []
+    scouts = grid[step // 2 :: step]
     if enlargement == 1:
         return list(scouts)
 

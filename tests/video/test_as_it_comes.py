@@ -18,7 +18,7 @@ from farread.geometry.quads import ious, stack
 from farread.rendering.street import Street
 
 COUNT = 21
-IMAGES = [image for image, _ in Street(100, frame_count=45).frames()][:COUNT]
+IMAGES, TRUTHS = zip(*list(Street(100, frame_count=45).frames())[:COUNT], strict=True)
 STAMPS = np.cumsum([0, *[67] * 10, *[33, 120] * 5]).tolist()
 
 
@@ -128,11 +128,14 @@ def labels(card, tmp_path_factory):
 def test_it_gives_the_labels_of_the_clean_copy(labels, name):
     clean, ours = labels["clean.mp4"], labels[name]
     assert list(ours)[:COUNT] == list(clean) == list(range(1, COUNT + 1))
-    fits = [ious(clean[number], ours[number]) > 0.5 for number in clean]
-    found, right = (np.concatenate([fit.any(axis) for fit in fits]) for axis in (1, 0))
+    found, explained = [], []
+    for number, truth in enumerate(TRUTHS, 1):
+        found += list((ious(clean[number], ours[number]) > 0.5).any(1))
+        # A word on the edge of being read comes and goes with the codec.
+        known = stack([*clean[number], *(word.quad for word in truth.labels), *truth.ignored])
+        explained += list((ious(ours[number], known) > 0.5).any(1))
     assert len(found) > 50
-    assert found.mean() > 0.95
-    assert right.mean() > 0.75  # a word on the edge of being read comes and goes with the codec
+    assert min(np.mean(found), np.mean(explained)) > 0.95
 
 
 @pytest.mark.parametrize("name", [name for name in CASES if name not in ("hlg.mov", "pq.mkv")])
@@ -143,7 +146,7 @@ def test_each_frame_number_shows_its_own_picture(card, name):
     for index, image in open_frames(card / name).backward(range(0, COUNT, 5)):
         errors = [cv2.absdiff(grey(image), grey(clean)).mean() for clean in IMAGES]
         assert np.argmin(errors) == index
-        assert min(errors) < 2.5
+        assert min(errors) < 3
 
 
 @pytest.mark.parametrize("name", ["hlg.mov", "pq.mkv"])

@@ -11,11 +11,11 @@ from farread.video.decode import Frame
 GLIMPSE_SECONDS = 1.0
 """The whole of a file is glimpsed about this often."""
 
-CUT_CHANGE = 0.5
-"""A cut changes the thumbnail at least this much, where 1 is an unrelated picture."""
+CUT_CHANGE = 0.25
+"""A cut changes the thumbnail at least this much. Two roads differ by 0.3 or more."""
 
-CUT_CONTRAST = 3
-"""It also changes it this many times more than nearby frames do, which a fast pan does not."""
+CUT_CONTRAST = 2
+"""It needs this many times the change of nearby frames on top, so that a fast pan is no cut."""
 
 STILL_SHADES, STILL_SHARE = 10, 0.003
 """Nothing has moved while no more of the thumbnail differs by more. A time stamp's digits fit."""
@@ -47,7 +47,7 @@ def find_cuts(changes: Mapping[int, float]) -> tuple[int, ...]:
 
     def stands_out(index: int) -> bool:
         nearby = [changes[n] for n in range(index - 3, index + 4) if n != index and n in changes]
-        return bool(changes[index] >= CUT_CONTRAST * np.median(nearby or [0]))
+        return bool(changes[index] > CUT_CHANGE + CUT_CONTRAST * np.median(nearby or [0]))
 
     return tuple(n for n in sorted(changes) if changes[n] > CUT_CHANGE and stands_out(n))
 

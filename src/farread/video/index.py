@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 from farread.errors import InputError
 from farread.stopping import check_stop
 from farread.video.decode import check_decodes
-from farread.video.glimpses import GLIMPSE_SECONDS, Glimpse, find_cuts, find_still
+from farread.video.glimpses import CUT_CHANGE, GLIMPSE_SECONDS, Glimpse, find_cuts, find_still
 from farread.video.skim import Outline, skim
 from farread.video.sources import Source
 from farread.video.timeline import Cursor, Timeline
 
-SUSPECT_CHANGE = 0.3
 MAX_UNSEEN_SECONDS = 5
-"""The frames between two glimpses are decoded only if those differ more, or are farther apart."""
+"""The frames between two glimpses are decoded if those are farther apart, or differ by a cut."""
 
 MIN_PARKED_SECONDS = 10
 """Tracks may cross a shorter stop."""
@@ -68,7 +67,7 @@ def _spans_to_decode(outline: Outline) -> Iterator[range]:
     seen, longest = sorted({0, *glimpses}), timeline.frames_in(MAX_UNSEEN_SECONDS)
     for a, b in itertools.pairwise(seen):
         is_unseen = a not in glimpses or b - a > longest
-        if is_unseen or glimpses[a].change_to(glimpses[b]) > SUSPECT_CHANGE:
+        if is_unseen or glimpses[a].change_to(glimpses[b]) > CUT_CHANGE:
             yield range(a, b + 1)
     yield range(seen[-1], timeline.frame_count)
 

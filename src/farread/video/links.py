@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from farread.video.glimpses import CUT_CHANGE, Glimpse
+from farread.video.glimpses import Glimpse
 from farread.video.sources import Source, natural_order
 from farread.video.timeline import Cursor, Timeline
 
@@ -16,6 +16,9 @@ MAX_OVERLAP_SECONDS = 3
 
 MAX_GAP_SECONDS = 0.4
 """The picture may change over the join as much as it does in this time after it."""
+
+MAX_CHANGE = 0.4
+"""But never more, however fast the camera moves."""
 
 NOISE_CHANGE = 0.002
 """What two encodings of one picture differ by."""
@@ -49,7 +52,7 @@ def find_link(before: tuple[Source, Timeline], after: tuple[Source, Timeline]) -
     changes = [last.change_to(glimpse) for glimpse in head]
     best = changes.index(min(changes))
     step = head[best].change_to(head[best - 1 if best else 1])
-    if changes[best] < min(step / 2, CUT_CHANGE):
+    if changes[best] < min(step / 2, MAX_CHANGE):
         return Link(best + 1)
     gap = head[0].change_to(head[min(second.frames_in(MAX_GAP_SECONDS), len(head) - 1)])
-    return Link(0 if changes[0] <= min(gap + NOISE_CHANGE, CUT_CHANGE) else None)
+    return Link(0 if changes[0] <= min(gap + NOISE_CHANGE, MAX_CHANGE) else None)
