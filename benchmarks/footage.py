@@ -1,6 +1,6 @@
 """What 4K at 60 frames a second costs to label while it is parked, or shows no text.
 
-From five seconds of a drive with no text, it makes a minute of each in OUT,
+From five seconds of a drive with no signs, it makes a minute of each in OUT,
 with a clock in the corner and a keyframe every second.
 """
 
@@ -24,6 +24,9 @@ from farread.video.index import build_index
 from farread.video.sources import Source
 
 SIZE, RATE = (3840, 2160), 60
+ABOVE_CARS = 0.45
+"""Only so much of the top is used, and mirrored to fill the frame: number plates are text."""
+
 LOOP_SECONDS, LOOPS = 10, 6
 """Encoding is slow, so the same packets are written several times."""
 
@@ -33,9 +36,10 @@ def to_and_fro(video: Path, start: int) -> Iterator[Image]:
     frames = Frames(source := Source(video), build_index(source))
     half = RATE * LOOP_SECONDS // 2
     for number in (*range(half), *range(half, 0, -1)):
-        yield cv2.resize(
-            frames.at(start + int(number / RATE * frames.index.frames_per_second)), SIZE
-        )
+        image = frames.at(start + int(number / RATE * frames.index.frames_per_second))
+        zoom = SIZE[0] / image.shape[1]
+        band = cv2.resize(image[: int(len(image) * ABOVE_CARS)], None, fx=zoom, fy=zoom)
+        yield cv2.copyMakeBorder(band, 0, SIZE[1] - len(band), 0, 0, cv2.BORDER_REFLECT)
 
 
 def write(path: Path, images: Iterable[Image], loops: int) -> Path:

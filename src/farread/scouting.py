@@ -18,8 +18,8 @@ and keep to keyframes, since decoding up to any other costs as much as looking."
 MIN_SCOUTS = 3
 """Fewer can't tell what moves."""
 
-WAKING_TEXT_SCORE = 0.5
-"""Less than a seed needs, since a scout seldom catches text at its clearest."""
+WAKING_TEXT_SCORE = 0.85
+"""More than a seed needs. At 0.7, fences and windows wake most clips of 4K footage."""
 
 SAME_HEIGHT = 1.25
 
