@@ -4,15 +4,16 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from farread.errors import InputError
-from farread.formats.boxes import Labelled, least_rectangle
+from farread.formats.boxes import Boxes, Labelled, least_rectangle
 from farread.formats.names import Names
 from farread.formats.reading import read_labels
-from farread.geometry.quads import height_px, is_convex, is_inside, stack, touches
+from farread.geometry.quads import height_px, is_convex, stack, touches
 from farread.labels import FrameLabels, Label
 from farread.paths import PathName, PathNames, as_paths
 from farread.run.edits import FIRST_GIVEN_ID, load_given, store_given
@@ -77,61 +78,59 @@ def _with_labels(job: Job, store: Store, path: Path) -> Edits:
     recordings = {name: entry.recording for name, entry in zip(job.names, job.inputs, strict=True)}
     corrected, sample = dict(job.edits.corrected), {one.name: one for one in job.edits.sample}
     earlier = (f for digest in corrected.values() for f in load_given(store, digest))
-    ids = itertools.count(
-        1 + max((w.track_id for f in earlier for w in f.labels), default=FIRST_GIVEN_ID)
-    )
-    names, files, mask = (
-        Names([*recordings, *sample]),
-        list(read_labels(path)),
-        job.recipe.labelling.mask,
-    )
+    last_id = max((one.track_id for f in earlier for one in f.labels), default=FIRST_GIVEN_ID)
+    check = partial(_checked, path, job.recipe.labelling.mask, itertools.count(last_id + 1))
+    for name, labelled in _named(path, Names([*recordings, *sample])):
+        if name in sample:
+            (frame,) = check({0: labelled.boxes.get(0, ())}, labelled.size, sample[name].size, 1)
+            frames = [replace(frame, frame_index=sample[name].frame_index)]
+            sample[name] = replace(sample[name], labels=store_given(store, frames))
+        else:
+            index = store.load(IndexTask(recording := recordings[name]).key, Index)
+            old = load_given(store, corrected[recording]) if recording in corrected else []
+            new = check(labelled.boxes, labelled.size, index.size, index.frame_count)
+            merged = {frame.frame_index: frame for frame in (*old, *new)}
+            corrected[recording] = store_given(store, [merged[n] for n in sorted(merged)])
+    return replace(job.edits, corrected=corrected, sample=tuple(sample.values()))
+
+
+def _named(path: Path, names: Names) -> Iterator[tuple[str, Labelled]]:
+    files = list(read_labels(path))
     if not any(boxes for one in files for boxes in one.boxes.values()):
         raise InputError(f"{path}: it has no boxes; were they saved before the export?")
     for one in files:
-        name = names.find(one.name) or (None if files[1:] else names.find(path.stem))
-        if name is None:
+        if not (name := names.find(one.name) or (None if files[1:] else names.find(path.stem))):
             raise InputError(
                 f"{path}: {Path(one.name).name} is none of the run's videos or sampled frames; "
                 "export a sample as 'CVAT for images', and a video as 'CVAT for video' in NAME.xml"
             )
-        if name in sample:
-            size = sample[name].size
-            (frame,) = _checked(
-                replace(one, boxes={0: one.boxes.get(0, ())}), size, 1, mask, ids, path
-            )
-            frames = [replace(frame, frame_index=sample[name].frame_index)]
-            sample[name] = replace(sample[name], labels=store_given(store, frames))
-            continue
-        index = store.load(IndexTask(recording := recordings[name]).key, Index)
-        old = load_given(store, corrected[recording]) if recording in corrected else []
-        new = _checked(one, index.size, index.frame_count, mask, ids, path)
-        merged = {frame.frame_index: frame for frame in (*old, *new)}
-        corrected[recording] = store_given(store, [merged[n] for n in sorted(merged)])
-    return replace(job.edits, corrected=corrected, sample=tuple(sample.values()))
+        yield name, one
 
 
 def _checked(
-    labelled: Labelled,
-    size: tuple[int, int],
-    frame_count: int,
+    path: Path,
     mask: Sequence[str],
     ids: Iterator[int],
-    path: Path,
+    frames: Boxes,
+    their_size: tuple[int, int] | None,
+    size: tuple[int, int],
+    frame_count: int,
 ) -> Iterator[FrameLabels]:
     """A box that is too thin to teach, or is masked, becomes an ignore region."""
-    if labelled.size not in (None, size):
-        theirs, ours = ("×".join(map(str, one or ())) for one in (labelled.size, size))
+    if their_size not in (None, size):
+        theirs, ours = ("×".join(map(str, one or ())) for one in (their_size, size))
         raise InputError(f"{path}: its frames are {theirs}, but the run's are displayed at {ours}")
     track_ids = defaultdict[str, int](ids.__next__)
     is_masked = masked(np.zeros(size[::-1], np.uint8), mask)
-    for index, boxes in labelled.boxes.items():
+    for index, boxes in frames.items():
         if index >= frame_count and boxes:
             raise InputError(f"{path}: it has more frames than the video's {frame_count}")
         labels, ignored = [], []
         for box in boxes:
-            if not is_inside(box.quad, *size, margin_px=-max(size)):
+            quad = np.clip(box.quad, -max(size), 2 * max(size))
+            if box.text is not None and (quad != box.quad).any():
                 raise InputError(f"{path}: box {box.object_id} lies far outside the picture")
-            quad = box.quad if is_convex(box.quad) else least_rectangle(box.quad)
+            quad = quad if is_convex(quad) else least_rectangle(quad)
             x, y = np.clip(quad.mean(0), 0, np.subtract(size, 1)).astype(int)
             is_usable = touches(quad, *size) and height_px(quad) >= MIN_SEED_PX
             if box.text is not None and is_usable and not is_masked[y, x]:
