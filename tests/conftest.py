@@ -13,7 +13,8 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     """The longest files start first, so that neither core idles at the end."""
-    items.sort(key=lambda item: item.path.name not in ("test_demo.py", "test_drop_in.py"))
+    longest = ("test_demo.py", "test_drop_in.py", "test_as_it_comes.py", "test_own_readers.py")
+    items.sort(key=lambda item: item.path.name not in longest)
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,7 @@ from farread.models.protocols import Detection
 
 def truth(seconds, *quads, ignored=()):
     labels = tuple(Label(quad, number, "EXIT", "given", 1) for number, quad in enumerate(quads))
-    return Truth("clip", seconds, labels, stack(ignored))
+    return Truth("clip", seconds, labels, stack(ignored), frame_index=30 * seconds)
 
 
 def test_a_box_is_right_once_excused_on_unscored_text_and_otherwise_false():
@@ -39,7 +39,7 @@ def test_figures_count_far_and_near_apart_and_a_miss_costs_a_tracks_whole_life()
         (truth(1, far, missed), [Detection(far, 0.6)]),
         (truth(3, near, missed), [Detection(near, 0.9, "Exit!"), Detection(box(200, 0), 0.7)]),
     ]
-    assert match(frames).figures(0.5) == Figures(1 / 5, 1, 2 / 3, (1 + 3) / 2, 0, 1)
+    assert match(frames).figures(0.5) == Figures(1 / 5, 1, 2 / 3, (1 + 3) / 2, 0, 1, 60)
 
 
 def outcome_of(words, false_scores):
