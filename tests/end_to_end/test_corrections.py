@@ -11,10 +11,11 @@ from support import box, open_frames, read_xml, run_farread
 
 import farread
 from farread.formats.boxes import Box
-from farread.formats.icdar import write_icdar
+from farread.formats.icdar import IGNORE, write_icdar
 from farread.run.folder import RunFolder
 from farread.run.rounds import Round
 from farread.run.scenes import load_scenes
+from farread.video.masks import GREY
 
 
 def first_round(run):
@@ -44,13 +45,13 @@ def test_labels_corrected_in_cvat_are_what_training_uses(run_copy, tmp_path, has
     for attribute in renamed.iter("attribute"):
         attribute.text = "MENDED"
     root.remove(deleted)
-    SubElement(root.find("meta/task"), "source").text = f"{name}.mp4"
     ElementTree.ElementTree(root).write(tmp_path / "annotations.xml")
     assert old_texts <= taught(run_copy)
     if not has_videos:
         (job := run_copy / "run.json").write_text(job.read_text().replace(".mp4", ".gone"))
 
-    assert farread.correct(run_copy, tmp_path / "annotations.xml").frames == 45
+    done = farread.correct(run_copy, tmp_path / "annotations.xml")
+    assert (done.videos, done.frames) == ((name,), 45)
     before = set((run_copy / "artifacts/students").iterdir())
     farread.train(run_copy, progress=False)
     assert set((run_copy / "artifacts/students").iterdir()) > before
@@ -71,6 +72,8 @@ def test_a_track_that_the_report_doubts_can_be_dropped_by_its_code(run_copy, tmp
         done = run_farread("correct", run_copy, "--drop", code)
     assert "Dropped:   2 tracks" in done.stdout
     assert not texts & taught(run_copy)
+    with pytest.raises(farread.InputError, match="no track is there"):
+        farread.correct(run_copy, drop=f"{code[:8]}:1:0:0")
     frames = (
         frame for path in farread.export(run_copy, tmp_path) for frame in read_xml(path).values()
     )
@@ -110,6 +113,21 @@ def test_people_label_a_sample_and_both_models_are_scored_against_it(streets, ru
     alone = farread.evaluate("detection", tmp_path / "people.xml", tmp_path / "found").stock
     assert (teacher.far_recall, teacher.near_recall) == (alone.far, alone.near)
     assert "Against people" in result.report.read_text()
+
+
+def test_a_mask_that_comes_later_covers_corrections_and_the_sample_too(streets, tmp_path):
+    videos, run = list(streets)[:2], tmp_path / "run"
+    options = {"teacher": "builtin", "holdout": videos[1], "progress": False}
+    farread.label(videos[0], run, **options)
+    farread.correct(run, farread.export(run, tmp_path / "before", format="cvat")[0])
+    farread.sample(run, tmp_path / "sample", count=2)
+    farread.label(videos[0], run, mask="right=50%", **options)
+    frames = read_xml(farread.export(run, tmp_path / "after")[0]).values()
+    ends = [quad[:, 0].max() for objects in frames for _, text, quad in objects if text != IGNORE]
+    assert len(ends) > 20
+    assert max(ends) < 321
+    for path in farread.sample(run, tmp_path / "sample", count=2):
+        assert (cv2.imread(path)[:, 320:] == GREY).all()
 
 
 @pytest.mark.parametrize(

@@ -37,3 +37,4 @@ def test_the_demo_runs_from_a_wheel_outside_the_checkout_and_the_student_wins(tm
     assert student > teacher + 20
     assert "The student is better" in done.stdout
     assert (tmp_path / "farread-demo/report.html").is_file()
+    assert (tmp_path / "farread-demo/unseen_1.side-by-side.mp4").is_file()

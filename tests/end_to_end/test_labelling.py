@@ -87,3 +87,5 @@ def test_a_folder_of_frames_is_labelled_like_a_video(tmp_path):
 def test_footage_with_no_legible_text_is_refused(tmp_path):
     with pytest.raises(farread.InputError, match=r"drive\.mp4: no legible text"):
         label(tmp_path, "run", [image for image, _ in Street(16, 20, signs=0).frames()])
+    with pytest.raises(farread.InputError, match="no labels to export"):
+        farread.export(tmp_path / "run", tmp_path / "xml")

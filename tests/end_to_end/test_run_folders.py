@@ -117,6 +117,16 @@ def test_footage_that_a_run_or_its_teacher_learnt_from_cannot_be_held_out(
             farread.learn(list(streets), out, holdout=spent, teacher=teacher, progress=False)
 
 
+def test_a_better_student_is_kept_when_a_worse_one_replaces_it(run_copy, caplog):
+    card = json.loads((path := run_copy / "student/student.json").read_text())
+    card["verdict"]["outcome"] = "better"
+    path.write_text(json.dumps(card))
+    good = (run_copy / "student/detector.onnx").read_bytes()
+    assert farread.train(run_copy, progress=False).verdict.outcome != "better"
+    assert (run_copy / "earlier-student/detector.onnx").read_bytes() == good
+    assert "earlier-student" in caplog.text
+
+
 def test_two_commands_cannot_write_one_run(run_copy):
     with RunFolder(run_copy).locked():
         done = run_farread("train", run_copy)

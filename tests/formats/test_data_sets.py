@@ -102,6 +102,15 @@ def test_an_xml_file_of_the_users_is_never_replaced(learnt, tmp_path):
     assert "person" in last.read_text()
 
 
+def test_a_data_set_leaves_no_picture_of_the_one_before_and_all_of_the_users_files(tmp_path):
+    for name in ("old", "new"):
+        cv2.imwrite(picture := tmp_path / f"{name}.png", np.zeros((64, 64, 3), np.uint8))
+        farread.detect(picture, tmp_path / "out", model="builtin", format="yolo", progress=False)
+        (tmp_path / f"out/images/my {name}.jpg").touch()
+    names = {path.name for path in tmp_path.glob("out/*/*")}
+    assert names == {"new_000001.jpg", "new_000001.txt", "my old.jpg", "my new.jpg"}
+
+
 def count(image, colour):
     return (np.abs(image.astype(int) - colour).max(2) < 50).sum()
 

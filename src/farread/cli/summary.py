@@ -12,7 +12,7 @@ from farread.verbs.correcting import Corrections
 from farread.verbs.demo import Demo
 from farread.verbs.evaluating import Evaluation
 
-MAX_FAULTS = 20
+MAX_LISTED = 20
 
 
 def summarise(outcome: Corrections | Demo | Result | list[Path] | Evaluation) -> str:
@@ -42,8 +42,8 @@ def _labels(result: Result) -> list[str]:
     skipped = [f"  {one.path}: {one.reason}." for one in result.skipped]
     for title, faults in (("Used in part", damaged), ("Skipped", skipped)):
         if faults:
-            lines += [f"{title}: {wording.counted(len(faults), 'file')}.", *faults[:MAX_FAULTS]]
-            lines += ["  ..."] * (len(faults) > MAX_FAULTS)
+            lines += [f"{title}: {wording.counted(len(faults), 'file')}.", *faults[:MAX_LISTED]]
+            lines += ["  ..."] * (len(faults) > MAX_LISTED)
     return lines
 
 
@@ -53,6 +53,7 @@ def _corrections(done: Corrections) -> list[str]:
 
     return [
         f"Corrected: {boxes(done.frames, done.labels)}.",
+        *(f"           {name}" for name in done.videos[:MAX_LISTED]),
         f"Dropped:   {wording.counted(done.dropped_tracks, 'track')}.",
         f"Sample:    {boxes(done.sample_frames, done.sample_labels)}.",
         f"Next:      farread train {shlex.quote(str(done.run))}",

@@ -34,6 +34,8 @@ class Labelled:
     boxes: Boxes
     size: tuple[int, int] | None = None
     """Of its frames, if the file says."""
+    title: str = ""
+    """What the file calls it, where `name` is only the file's own."""
 
 
 def quad_of(points: Floats | Sequence[Sequence[float]]) -> Quad:

@@ -37,7 +37,8 @@ def line_of(node: Element) -> bytes:
 
 def heading(maker: str) -> bytes:
     """It tells the files that may be replaced from the user's own."""
-    return f'<?xml version="1.0" encoding="utf-8"?>\n<!-- {maker}: model-labelled -->\n'.encode()
+    note = f"{maker.replace('--', '')}: model-labelled"  # a comment can't hold two hyphens
+    return f'<?xml version="1.0" encoding="utf-8"?>\n<!-- {note} -->\n'.encode()
 
 
 @contextmanager

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from farread.arrays import Image
-from farread.atomic import write_whole
 from farread.errors import InputError
 from farread.formats import markup, overlay
 from farread.formats.boxes import BoxesInOrder
+from farread.formats.claims import claiming
 from farread.formats.coco import write_coco
 from farread.formats.cvat.writing import write_cvat, write_labels
 from farread.formats.data_sets import Picture
@@ -32,9 +32,6 @@ DATA_SETS: dict[str, Callable[[Path, Iterable[Picture]], Path]] = {
 }
 XML = ("icdar", "cvat")
 
-MAKER_FILE = ".farread"
-"""It names the command that made a folder's data set."""
-
 
 @dataclass(frozen=True)
 class Output:
@@ -48,11 +45,11 @@ class Output:
 
 
 def write_outputs(folder: Path, format: str, verb: str, outputs: Sequence[Output]) -> list[Path]:
-    maker = f"farread {verb}, {format}"
+    maker = f"farread {verb} --format {format}"
     if format in DATA_SETS:
-        claim(folder, maker)
         pictures = itertools.chain.from_iterable(one.pictures() for one in outputs)
-        return [DATA_SETS[format](folder, pictures)]
+        with claiming(folder, maker):
+            return [DATA_SETS[format](folder, pictures)]
     if format in XML:
         return _write_xml(folder, format, maker, outputs)
     paths = []
@@ -61,16 +58,6 @@ def write_outputs(folder: Path, format: str, verb: str, outputs: Sequence[Output
         paths.append(folder / f"{one.name}.{format}.{suffix}")
         overlay.write_overlay(paths[-1], one.drawings(), one.index.frames_per_second)
     return paths
-
-
-def claim(folder: Path, maker: str) -> None:
-    """For files of common names, which may go only where there are none, or the same command's."""
-    mark = folder / MAKER_FILE
-    if mark.read_bytes() != maker.encode() if mark.is_file() else any(folder.glob("[!.]*")):
-        raise InputError(
-            f"{folder}: it holds files that are not from `{maker}`; name another folder"
-        )
-    write_whole(mark, maker.encode())
 
 
 def _write_xml(folder: Path, format: str, maker: str, outputs: Sequence[Output]) -> list[Path]:

@@ -1,15 +1,22 @@
 """A clip's labels with people's corrections, and without the tracks that they dropped."""
 
-from collections.abc import Iterable, Sequence
+import io
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
+import numpy as np
 
+from farread.arrays import Image
 from farread.geometry.quads import overlaps, stack
-from farread.labels import FrameLabels
-from farread.run.job import Spot, given_key
+from farread.labels import FrameLabels, Label
+from farread.run.job import SampledFrame, Spot, given_key
 from farread.run.store import Store, digest, encode
-from farread.run.tasks import LabelSet
+from farread.run.tasks import IndexTask, LabelSet
+from farread.video.index import Index
+from farread.video.masks import masked
+from farread.video.pictures import read_picture
 
 FIRST_GIVEN_ID = 10**7
 """People's tracks are numbered from here, above any of ours."""
@@ -27,9 +34,32 @@ def load_given(store: Store, name: str) -> list[FrameLabels]:
 def load_labels(store: Store, labels: LabelSet) -> list[FrameLabels]:
     frames = store.load(labels.fuse.key, list[FrameLabels])
     if labels.corrected:
-        given = {frame.frame_index: frame for frame in load_given(store, labels.corrected)}
+        detect = labels.fuse.detect
+        own = [
+            f for f in load_given(store, labels.corrected) if f.frame_index in detect.clip.frames
+        ]
+        size = store.load(IndexTask(detect.recording).key, Index).size
+        given = {f.frame_index: f for f in outside_mask(own, detect.settings.mask, size)}
         frames = [replace(given.get(f.frame_index, f), looked_at=f.looked_at) for f in frames]
-    return [_without(frame, labels.dropped_track_ids) for frame in frames]
+    return [_without(f, lambda one: one.track_id in labels.dropped_track_ids) for f in frames]
+
+
+def outside_mask(
+    frames: Iterable[FrameLabels], mask: Sequence[str], size: tuple[int, int]
+) -> list[FrameLabels]:
+    """People see whole frames, and the mask may have changed since."""
+    hidden = masked(np.zeros(size[::-1], np.uint8), mask)
+
+    def is_masked(label: Label) -> bool:
+        (left, top), (right, bottom) = np.clip([label.quad.min(0), label.quad.max(0)], 0, size)
+        return bool(hidden[int(top) : int(bottom), int(left) : int(right)].any())
+
+    return [_without(frame, is_masked) for frame in frames]
+
+
+def load_picture(store: Store, frame: SampledFrame, mask: Sequence[str]) -> Image:
+    png = io.BytesIO(store.read(key := given_key(frame.picture)))
+    return masked(read_picture(png, Path(store.place_of(key))), mask)
 
 
 def track_at(frames: Iterable[FrameLabels], spot: Spot) -> int | None:
@@ -55,9 +85,9 @@ def lying_on(
     return frozenset(found)
 
 
-def _without(frame: FrameLabels, track_ids: frozenset[int]) -> FrameLabels:
+def _without(frame: FrameLabels, is_out: Callable[[Label], bool]) -> FrameLabels:
     """They become ignore regions, since a wrong label is often a wrong reading of real text."""
-    if not (dropped := [label.quad for label in frame.labels if label.track_id in track_ids]):
+    if not (dropped := [label.quad for label in frame.labels if is_out(label)]):
         return frame
-    kept = tuple(label for label in frame.labels if label.track_id not in track_ids)
+    kept = tuple(label for label in frame.labels if not is_out(label))
     return replace(frame, labels=kept, ignored=stack([*frame.ignored, *dropped]))

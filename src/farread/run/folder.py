@@ -31,6 +31,7 @@ class RunFolder:
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path)
         self.student = self.path / "student"
+        self.earlier_student = self.path / "earlier-student"
         self.report = self.path / "report.html"
         self._job_file = self.path / JOB_FILE
         self._artifacts = self.path / ARTIFACTS
@@ -55,10 +56,19 @@ class RunFolder:
         job = self.read_job()
         return ModelPair(*(self.store.read(model_key(m.model)) for m in (job.detector, job.reader)))
 
+    def read_good_student(self) -> dict[str, bytes]:
+        """The student's files by name, if there is one and it was better than its teacher."""
+        paths = {name: self.student / name for name in student.FILES}
+        if not (card := paths[student.CARD]).is_file():
+            return {}
+        if read_document(card, student.StudentCard).verdict.outcome != "better":
+            return {}
+        return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
+
     def check_usable(self) -> None:
         """Refuse to start a run where it would replace something of the user's."""
         as_output_folder(self.path)
-        for path in () if self.exists else (self.student, self.report):
+        for path in () if self.exists else (self.student, self.earlier_student, self.report):
             if path.exists():
                 raise InputError(f"{path}: not from a farread run, and a run would replace it")
 

@@ -87,6 +87,7 @@ def check_learnable(job: Job, store: Store) -> None:
         raise InputError(
             f"{where}: no legible text to learn from; it needs to come near enough for the "
             "teacher to read it, and to move in the picture"
+            + (", outside the mask" if job.recipe.labelling.mask else "")
         )
 
 

@@ -1,18 +1,15 @@
 """Loading stored crops together with their labels."""
 
-import io
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 from farread.labels import FrameLabels
 from farread.run import tasks
-from farread.run.edits import load_given, load_labels, lying_on
-from farread.run.job import SampledFrame, given_key
+from farread.run.edits import load_given, load_labels, load_picture, lying_on, outside_mask
+from farread.run.job import SampledFrame
 from farread.run.store import Store
 from farread.sampling.crops import Crop, deployed
 from farread.sampling.scenes import Scene, build_scenes
 from farread.video.index import Index
-from farread.video.pictures import read_picture
 
 
 def load_scenes(store: Store, sets: Iterable[tasks.SceneSet]) -> list[Scene]:
@@ -30,10 +27,11 @@ def load_sample(
     scenes: list[Scene] = []
     for one in sets:
         for frame in (f for f in sample if one.crop.stretch.holds(f.recording, f.frame_index)):
-            png = io.BytesIO(store.read(key := given_key(frame.picture)))
-            image, scale = deployed(read_picture(png, Path(key)), one.crop.deploy_size)
+            mask = one.labels.fuse.detect.settings.mask
+            image, scale = deployed(load_picture(store, frame, mask), one.crop.deploy_size)
+            labels = outside_mask(load_given(store, frame.labels or ""), mask, frame.size)
             crop = Crop.of(image, frame.frame_index, scale=scale)
-            scenes += _for_scoring(store, one, [crop], load_given(store, frame.labels or ""))
+            scenes += _for_scoring(store, one, [crop], labels)
     return scenes
 
 

@@ -49,6 +49,8 @@ def export(
     folder, target = RunFolder(run), as_output_folder(out)
     job, store = folder.read_job(), folder.store
     last = labelled_round(job, store, run)
+    if not any(clip.track_ids for clip in last.labels.text(with_corrections=True)):
+        raise InputError(f"{run}: it has no labels to export")
     spotters = _spotters(folder) if format == "side-by-side" else ()
     find = SourceFinder(job, {}, as_paths(videos))
     for recording in () if format in XML else job.recordings:

@@ -4,6 +4,7 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
+from farread.atomic import write_whole
 from farread.errors import InputError
 from farread.handover import hand_over
 from farread.paths import PathName, PathNames, as_name, as_paths
@@ -163,7 +164,12 @@ def _train(run: RunFolder, job: Job, sources: SourceFinder, progress: bool) -> R
         logger.warning("%s. Without it, later rounds keep the first round's labels", error)
         run.write_job(job := replace(job, has_frames=False))
         run_locally(job, run.store, "student", sources, progress)
+    good = run.read_good_student()
     verdict = hand_over(job, run.store, FolderStore(run.path))
+    if good and verdict.outcome != "better":
+        for name, content in good.items():
+            write_whole(run.earlier_student / name, content)
+        logger.warning("the student before this one was better: it is in %s", run.earlier_student)
     return replace(_result(run, job), verdict=verdict, student=run.student, report=run.report)
 
 

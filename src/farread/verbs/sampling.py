@@ -1,6 +1,7 @@
 """`sample`: held-out frames for people to label, so that the student is scored against truth."""
 
 import itertools
+import logging
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,9 +9,10 @@ import numpy as np
 
 from farread.atomic import write_whole
 from farread.errors import InputError
+from farread.formats.claims import check_claim, claiming
 from farread.formats.cvat.writing import write_labels
-from farread.formats.writing import claim
 from farread.paths import PathName, PathNames, as_output_folder, as_paths
+from farread.run.edits import load_picture
 from farread.run.folder import RunFolder
 from farread.run.intake import SourceFinder
 from farread.run.job import Job, SampledFrame, given_key
@@ -22,6 +24,7 @@ from farread.video.frames import Frames
 from farread.video.index import Index
 
 MAX_COUNT = 500
+MAKER = "farread sample"
 
 
 def sample(run: PathName, out: PathName, *, count: int = 40, videos: PathNames = ()) -> list[Path]:
@@ -42,13 +45,18 @@ def sample(run: PathName, out: PathName, *, count: int = 40, videos: PathNames =
         shuffled = (tested[n] for n in np.random.default_rng(0).permutation(len(tested)))
         wanted = [frame for frame in shuffled if frame not in known][: max(count - len(known), 0)]
         new = _stored(job, store, sorted(wanted), SourceFinder(job, {}, as_paths(videos)))
-        claim(target, "farread sample")
+        check_claim(target, MAKER)
         edits = replace(job.edits, sample=(*job.edits.sample, *new))
         folder.write_job(replace(job, edits=edits))
-    write_labels(target)
-    pictures = {target / "images" / f"{one.name}.png": one.picture for one in edits.sample}
-    for path, picture in pictures.items():
-        write_whole(path, store.read(given_key(picture)))
+    pictures = {target / "images" / f"{one.name}.png": one for one in edits.sample}
+    with claiming(target, MAKER):
+        write_labels(target)
+        for path, frame in pictures.items():
+            write_whole(path, Crop.of(load_picture(store, frame, job.recipe.labelling.mask)).png)
+    if len(pictures) > count:
+        logging.getLogger("farread").warning(
+            "%s: its sample has %d frames already", run, len(pictures)
+        )
     return sorted(pictures)
 
 

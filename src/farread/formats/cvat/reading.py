@@ -71,7 +71,9 @@ def _video(meta: Element, frames: dict[int, list[Box]], path: Path) -> Labelled:
     source = (meta.findtext(".//source") or "").strip()
     name = _without_suffix(source) if source else path.stem
     size = whole("original_size/width", 0), whole("original_size/height", 0)
-    return Labelled(name, {**dict.fromkeys(covered, ()), **frames}, size if all(size) else None)
+    title = "" if source else (meta.findtext("task/name") or "").strip()
+    boxes = {**dict.fromkeys(covered, ()), **frames}
+    return Labelled(name, boxes, size if all(size) else None, title)
 
 
 def _picture(node: Element, path: Path) -> Labelled:
