@@ -1,5 +1,6 @@
 """One drive, saved in every way that people bring it, and labelled in one run."""
 
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from functools import partial
 
@@ -75,6 +76,12 @@ def frame_folder(path):
         (path / stray).write_bytes(b"\0\5\x16\7")
 
 
+def av1(path):
+    """Run as root, SVT-AV1 gives its caller's thread real-time priority, which children inherit."""
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(encode, path, IMAGES, "libsvtav1").result()
+
+
 def plain(codec="libx264", **options):
     return lambda path: encode(path, IMAGES, codec, **options)
 
@@ -94,7 +101,7 @@ CASES = {
     "sound first.mp4": plain(first=sound),
     "cover first.mp4": plain(first=cover),
     "unmarked cover.mkv": plain(first=partial(cover, marked=False)),
-    "été 12:30:05.mp4": plain("libsvtav1"),
+    "été 12:30:05.mp4": av1,
     "front/same.AVI": plain("mjpeg"),
     "rear/same.avi": plain(),
     "frames": frame_folder,
