@@ -44,7 +44,7 @@ def student(tmp_path_factory):
         write_street(folder / f"videos/{seed}.mp4", 300 + seed, frame_count=60)
     recipe = Recipe(
         Labelling(detections_per_second=3, second_look=False),
-        training=Training(steps=180, batch_size=4, ema_decay=0.9),
+        training=Training(steps=260, batch_size=4, ema_decay=0.9),
         reading=Reading(step_share=0.02),
         rounds=1,
     )

@@ -37,10 +37,10 @@ def narrow(path):
 
 
 def interlaced(path):
-    """The top field shows a moment later, when the camera has swung by 6 px."""
+    """The top field comes second, and shows the drive a frame farther on."""
     woven = [image.copy() for image in IMAGES]
-    for image in woven:
-        image[::2] = np.roll(image[::2], 6, axis=1)
+    for image, later in zip(woven, IMAGES[1:], strict=False):
+        image[::2] = later[::2]
     encode(path, woven, **{"x264-params": "bff=1"})
 
 
@@ -135,14 +135,14 @@ def labels(card, tmp_path_factory):
 def test_it_gives_the_labels_of_the_clean_copy(labels, name):
     clean, ours = labels["clean.mp4"], labels[name]
     assert list(ours)[:COUNT] == list(clean) == list(range(1, COUNT + 1))
-    found, explained = [], []
+    found = []
     for number, truth in enumerate(TRUTHS, 1):
         found += list((ious(clean[number], ours[number]) > 0.5).any(1))
-        # A word on the edge of being read comes and goes with the codec.
+        # What is on the edge of being read comes and goes with the codec, be it a word or clutter.
         known = stack([*clean[number], *(word.quad for word in truth.labels), *truth.ignored])
-        explained += list((ious(ours[number], known) > 0.5).any(1))
+        assert (ious(ours[number], known).max(1) < 0.5).sum() <= 1
     assert len(found) > 50
-    assert min(np.mean(found), np.mean(explained)) > 0.95
+    assert np.mean(found) > 0.95
 
 
 @pytest.mark.parametrize("name", [name for name in CASES if name not in ("hlg.mov", "pq.mkv")])
