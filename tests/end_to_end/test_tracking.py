@@ -41,10 +41,11 @@ def test_one_box_in_gives_the_whole_track_out_and_evaluate_scores_it(streets, tm
 
 
 @pytest.mark.parametrize(
-    ("truth", "cause"), [("truth/a_GT.xml", "no track has the ID"), ("truth", "not a folder")]
+    ("truth", "cause"),
+    [("truth/b_GT.xml", "no track has the ID"), ("truth", "no labels of a video called a")],
 )
 def test_tracks_that_do_not_go_with_the_truth_get_no_score(streets, tmp_path, truth, cause):
-    write_truth(tmp_path / "truth/a_GT.xml", next(iter(streets.values())))
+    write_truth(tmp_path / "truth/b_GT.xml", next(iter(streets.values())))
     write_icdar(tmp_path / "a.xml", [(0, [Box("987654", box(5, 5), "", 1)])])
     with pytest.raises(farread.InputError, match=cause):
         farread.evaluate("tracking", tmp_path / truth, tmp_path / "a.xml")

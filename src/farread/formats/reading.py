@@ -44,10 +44,13 @@ def read_labels(path: Path) -> Iterator[Labelled]:
 
 
 def read_one(path: Path, name: str) -> Boxes:
-    """Where there are several videos at `path`, those of the one called `name`."""
+    """A file's only video, or else the one called `name`."""
     found = {one.name: one.boxes for one in read_labels(path)}
-    if (chosen := next(iter(found)) if len(found) == 1 else Names(found).find(name)) is None:
-        raise InputError(f"{path}: none of its {len(found)} videos is called {Path(name).name}")
+    if len(found) == 1 and path.is_file():
+        return next(iter(found.values()))
+    names, stem = Names(found), Path(name).name
+    if (chosen := names.find(name) or names.find(stem)) is None:
+        raise InputError(f"{path}: it has no labels of a video called {stem}")
     return found[chosen]
 
 
