@@ -205,7 +205,7 @@ def test_a_small_job_does_not_wait_behind_a_large_one(rig, client, streets, labe
     until(lambda: len(rig.events("detection", small.id, "done")) == 3)
     last = rig.events("detection", small.id, "done")[-1]["time"]
     assert sum(event["time"] < last for event in rig.events("detection", large.id, "done")) <= 6
-    assert client.get(large.id).stages[1].total == 24
+    assert {one.title: one.total for one in client.get(large.id).stages}["Detecting"] == 24
     client.cancel(large.id)
     succeeded(client, small)
 
