@@ -5,6 +5,7 @@ python3 scripts/dev.py stack [farread stack's options]
 python3 scripts/dev.py test [pytest's options]
 python3 scripts/dev.py image cpu|cuda
 python3 scripts/dev.py lint
+python3 scripts/dev.py install
 """
 
 import hashlib
@@ -89,6 +90,8 @@ def main(arguments: list[str]) -> None:
     elif verb == "image" and options in (["cpu"], ["cuda"]):
         install(".[dev]")
         check_image(*options)
+    elif verb == "install":
+        install(".[dev]")
     elif verb == "lint":
         install(".[dev]")
         run(BIN / "ruff", "check")
