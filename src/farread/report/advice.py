@@ -18,8 +18,8 @@ def advise(last: Round, inputs: Sequence[InputSummary], verdict: Verdict) -> Ite
     far_tracks = len({(clip.take, id_) for clip in clips for id_ in clip.far_track_ids})
     if tracks < FEW_TRACKS:
         yield (
-            f"The student learnt from only {tracks} pieces of text, and {FEW_TRACKS} or more do "
-            "better. Add footage that passes signs, shop fronts or vehicles: name it to "
+            f"The student learnt from only {tracks} pieces of text, which is few. "
+            "Add footage that passes signs, shop fronts or vehicles: name it to "
             "`farread learn` with the same --out, and only the new part is labelled."
         )
     if far_tracks < min(FEW_FAR_TRACKS, tracks / 2):

@@ -56,14 +56,14 @@ def export(
     for recording in () if format in XML else job.recordings:
         find(recording)  # so that a missing one is named before anything is written
     indexes = {name: store.load(IndexTask(name).key, Index) for name in job.recordings}
-    clips, trained = last.labels_by_recording, {part.stretch for part in last.split.training}
+    clips, split = last.labels_by_recording, last.split
+    held_out = {part.stretch for part in (*split.tuning, *split.proof)}
 
     def output(name: str, recording: str) -> Output:
         def frames() -> Frames:
             return Frames(find(recording), indexes[recording], 0, job.recipe.labelling.mask)
 
         one = _Input(name, store, clips[recording], frames, counted)
-        held_out = last.split.stretches - trained
         return Output(
             name,
             indexes[recording],

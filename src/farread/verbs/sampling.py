@@ -35,7 +35,8 @@ def sample(run: PathName, out: PathName, *, count: int = 40, videos: PathNames =
     if not 0 < count <= MAX_COUNT:
         raise InputError(f"{count}: the count must be from 1 to {MAX_COUNT}")
     folder, target = RunFolder(run), as_output_folder(out)
-    labelled_round(folder.read_job(), folder.store, run)
+    folder.read_job()  # locking would make a folder that is not there
+    check_claim(target, MAKER)
     with folder.locked():
         job, store = folder.read_job(), folder.store
         clips = [part.stretch for part in labelled_round(job, store, run).split.proof]
@@ -45,7 +46,6 @@ def sample(run: PathName, out: PathName, *, count: int = 40, videos: PathNames =
         shuffled = (tested[n] for n in np.random.default_rng(0).permutation(len(tested)))
         wanted = [frame for frame in shuffled if frame not in known][: max(count - len(known), 0)]
         new = _stored(job, store, sorted(wanted), SourceFinder(job, {}, as_paths(videos)))
-        check_claim(target, MAKER)
         edits = replace(job.edits, sample=(*job.edits.sample, *new))
         folder.write_job(replace(job, edits=edits))
     pictures = {target / "images" / f"{one.name}.png": one for one in edits.sample}
