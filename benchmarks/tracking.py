@@ -73,7 +73,7 @@ def run_fast(
     ours: dict[str, Trackers],
 ) -> None:
     reach = range(frames.index.frame_count)
-    images = [image for _, image in frames.forward(reach)]  # decoding is no tracker's cost
+    images = [image for _, image in frames.read(reach)]  # decoding is no tracker's cost
     for name, trackers in ours.items():
         with rows[name].timed():
             trails = list(
@@ -100,7 +100,7 @@ def run_carriers(
     points: Sequence[str],
 ) -> None:
     def hulls_from(indices: Sequence[int], quad: Quad) -> tuple[list[Floats | None], float]:
-        images: list[Image] = [image for _, image in frames.backward(indices[::-1])]
+        images: list[Image] = [image for _, image in frames.read(indices)]
         start = time.perf_counter()
         return list(published.carrier_hulls(sam, images, quad)), time.perf_counter() - start
 

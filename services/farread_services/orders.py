@@ -7,7 +7,6 @@ import msgspec
 
 from farread.run import tasks
 from farread.run.store import digest, encode
-from farread.tracking.trackers import Trackers
 from farread_services.bucket import Blob
 
 Service: TypeAlias = Literal["detection", "points", "carrier", "fusion", "training"]
@@ -71,7 +70,7 @@ def service_for(work: Work) -> Service:
     match work:
         case tasks.DetectTask():
             return "detection"
-        case tasks.CarryTask(track) if Trackers(track.settings).uses_carriers:
+        case tasks.CarryTask(track) if track.settings.uses_carriers:
             return "carrier"
         case tasks.TrackTask() | tasks.CarryTask():  # so that SAM need not run for a mere copy
             return "points"

@@ -9,6 +9,7 @@ import cv2
 from farread.arrays import Image
 from farread.geometry.kernels import padded, tightened
 from farread.geometry.quads import height_px, overlaps, stack, touches
+from farread.hardware import in_lanes
 from farread.models.protocols import Detection, Predictions, Reader
 from farread.models.spotter import Spotter, read_boxes
 from farread.recipe import Labelling
@@ -48,22 +49,26 @@ def detect_clip(
         found = _with_new(teacher.reader, image, settings, look.detections, boxes)
         return replace(look, detections=found)
 
-    def look_at(frame_index: int, image: Image) -> Look:
+    def look_at(frame: tuple[int, Image]) -> Look:
+        frame_index, image = frame
         look = known.get(frame_index, Look(frame_index, (image.shape[1], len(image)), ()))
         return add(look, image, teacher.detector.detect(image, FAINT_SCORE))
+
+    def look_in_full(frame: tuple[int, Image]) -> Look:
+        look = scouts.get(frame[0]) or look_at(frame)
+        if settings.second_look and not earlier:
+            return add(look, frame[1], _look_again(teacher, frame[1]))
+        return look
 
     known, looks = {look.frame_index: look for look in earlier}, []
     grid = clip.frames[:: _stride(frames, settings)]
     scouted = [] if earlier else scout_frames(frames.index, grid, settings.scout_seconds)
-    scouts = {index: look_at(index, image) for index, image in frames.forward(scouted)}
+    scouts = {look.frame_index: look for look in in_lanes(look_at, frames.read(scouted))}
     if scouts and not shows_moving_text([look.detections for look in scouts.values()]):
         return [replace(look, is_quiet=True) for look in scouts.values()]
-    for frame_index, image in frames.forward(list(known) or grid):
-        look = scouts.get(frame_index) or look_at(frame_index, image)
-        if settings.second_look and not earlier:
-            look = add(look, image, _look_again(teacher, image))
+    for look in in_lanes(look_in_full, frames.read(list(known) or grid)):
         looks.append(look)
-        on_progress((frame_index - clip.start) / len(clip.frames))
+        on_progress((look.frame_index - clip.start) / len(clip.frames))
     return looks
 
 
@@ -73,7 +78,7 @@ def read_predictions(
     """Saved predictions stand in for the detector, in some of the frames that have them."""
     stride, looks = _stride(frames, settings), []
     spaced = {index // stride: index for index in clip.frames if index in predictions}
-    for frame_index, image in frames.forward(list(spaced.values()) or [clip.start]):
+    for frame_index, image in frames.read(list(spaced.values()) or [clip.start]):
         saved = (one for one in predictions.get(frame_index, ()) if one.score >= FAINT_SCORE)
         size = (image.shape[1], len(image))
         boxes = [replace(one, quad=padded(one.quad)) for one in saved if touches(one.quad, *size)]

@@ -1,21 +1,16 @@
 """Where torch runs, and in which precision."""
 
-import ctypes
-import platform
-
 import torch
+
+from farread.hardware import note_no_cuda, wants_cuda
 
 
 def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def keep_freed_memory() -> None:
-    """Else glibc unmaps each step's tensors, and page faults take up to a third of the next."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold, libc = -1, -3, ctypes.CDLL(None)
-        libc.mallopt(mmap_threshold, 32 * 2**20)
-        libc.mallopt(trim_threshold, 2**30)
+    if wants_cuda() and torch.cuda.is_available():
+        return torch.device("cuda")
+    if wants_cuda():
+        note_no_cuda("torch can't use CUDA; install a build of it that suits the driver")
+    return torch.device("cpu")
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

@@ -5,7 +5,7 @@ import math
 import tomllib
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_origin
 
 import msgspec
 from msgspec import Meta
@@ -14,6 +14,17 @@ from msgspec.structs import fields, replace
 from farread.errors import InputError
 
 Share = Annotated[float, Meta(ge=0, le=1)]
+
+POINT_TRACKERS = {
+    "template": "farread.tracking.points.template:TemplateTracker",
+    "cotracker": "farread.tracking.points.cotracker:load",
+}
+"""What makes each `PointTracker`. It is imported on first use."""
+
+if TYPE_CHECKING:
+    PointTrackerName = str
+else:
+    PointTrackerName = Literal[*POINT_TRACKERS]
 
 MIN_DEPLOY_PX = 128
 MAX_RECIPE_BYTES = 2**20
@@ -46,12 +57,16 @@ class Labelling(_Settings, frozen=True):
 class Tracking(_Settings, frozen=True):
     method: Literal["default", "paper"] = "default"
     """`paper` tracks backward only, goes on by carriers in whole frames, and fuses as published."""
-    points: Literal["template", "cotracker"] = "template"
+    points: PointTrackerName = "template"
     """The point tracker. CoTracker3 is for non-commercial use only."""
     carrier_calls: Annotated[int, Meta(ge=0, le=10**6)] = 0
     """How many crops of a clip SAM 2.1 may look at, to find text that the points have lost."""
     carrier_model: str = "facebook/sam2.1-hiera-tiny"
     """A hub name or a folder of SAM 2.1, in any size."""
+
+    @property
+    def uses_carriers(self) -> bool:
+        return self.method == "paper" or self.carrier_calls > 0
 
 
 class Sampling(_Settings, frozen=True):

@@ -1,5 +1,6 @@
 """The formats that are only written. Each is read here as its tool documents it."""
 
+import importlib
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -16,11 +17,14 @@ import farread
 from farread.formats.boxes import Box
 from farread.formats.data_sets import Picture
 from farread.formats.overlay import STUDENT, TEACHER
-from farread.formats.writing import DATA_SETS
 from farread.geometry.quads import rectangle
 
 SIZE = (240, 200)
 NAMES = strategies.sampled_from(["a", "front/images", "tab\tand\nline", "é 100%"])
+
+
+def writer(format):
+    return importlib.import_module(f"farread.formats.{format}").write
 
 
 def quad(values):
@@ -76,7 +80,7 @@ KEPT = {
 def test_pictures_and_boxes_read_back(format, clip, name):
     images = [np.full((*SIZE[::-1], 3), 50 * n, np.uint8) for n in clip]
     with scratch() as folder:
-        path = DATA_SETS[format](folder, (Picture(name, n, images[n], clip[n]) for n in clip))
+        path = writer(format)(folder, (Picture(name, n, images[n], clip[n]) for n in clip))
         paths, boxes = zip(*globals()[f"read_{format}"](path), strict=True)
         assert np.array_equal([cv2.imread(path) for path in paths], images)
     assert_same(dict(enumerate(boxes)), {n: KEPT[format](clip[n]) for n in clip}, ids=False)
@@ -86,7 +90,7 @@ def test_the_readers_data_set_has_each_legible_word_cut_out(tmp_path):
     image = np.zeros((100, 200, 3), np.uint8)
     image[20:36, 20:100] = 255
     boxes = [Box("1", box(20, 20, 80, 16), "NO\tENTRY"), Box("2", box(20, 60, 20, 4), "far")]
-    DATA_SETS["paddleocr"](tmp_path, [Picture("a", 0, image, boxes, held_out=True)])
+    writer("paddleocr")(tmp_path, [Picture("a", 0, image, boxes, held_out=True)])
     name, text = (tmp_path / "rec/val.txt").read_text().removesuffix("\n").split("\t")
     assert (text, (tmp_path / "rec/dict.txt").read_text().split()) == ("NO ENTRY", list("ENORTY"))
     assert cv2.imread(tmp_path / "rec" / name)[3:-3, 3:-3].min() > 240

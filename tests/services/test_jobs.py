@@ -42,7 +42,7 @@ def test_an_object_in_the_bucket_gets_them_too_and_outlives_the_job(
 
 def test_a_folder_of_frames_gets_the_local_runs_labels(client, video, label, tmp_path):
     (frames := tmp_path / "frames").mkdir()
-    for index, image in open_frames(video).forward(range(20, 35)):
+    for index, image in open_frames(video).read(range(20, 35)):
         cv2.imwrite(str(frames / f"{index}.png"), image)
     job = label(frames)
     farread.label(frames, tmp_path / "here", teacher="builtin", recipe=RECIPE, progress=False)
@@ -55,7 +55,7 @@ def test_a_folder_of_frames_gets_the_local_runs_labels(client, video, label, tmp
 def test_a_dashcams_card_with_a_mask_and_a_bad_file_gets_the_local_runs_labels(
     rig, client, video, label, tmp_path
 ):
-    images = [image for _, image in open_frames(video).forward(range(24))]
+    images = [image for _, image in open_frames(video).read(range(24))]
     for number, part in enumerate((images[:9], images[9:])):
         encode(tmp_path / f"card/{number}.mp4", part)
     (tmp_path / "card/2.mp4").touch()

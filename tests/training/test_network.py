@@ -7,8 +7,8 @@ import torch
 from support import PP_OCR
 
 import farread
+from farread.models.engines.onnx_runtime import OnnxRuntime
 from farread.models.pair import find_pair
-from farread.models.runtime import Network
 from farread.models.settings import RAPIDOCR
 from farread.rendering.street import Street
 from farread.training.graph import UnsupportedGraphError, shifted
@@ -37,7 +37,7 @@ def test_torch_computes_what_the_onnx_file_does_and_reaches_every_weight(teacher
     weights, logits = network.learn(network.graph.weight_names()), network(torch.from_numpy(inputs))
     chances = logits.sigmoid() if role == "detector" else logits.softmax(-1)
     assert chances.max() > 0.9
-    assert np.abs(chances.detach().numpy() - Network(model)(inputs)).max() < 1e-3
+    assert np.abs(chances.detach().numpy() - OnnxRuntime(model)(inputs)).max() < 1e-3
     logits.sum().backward()
     assert all(weight.grad is not None for weight in weights.values())
 
@@ -52,7 +52,7 @@ def test_an_export_is_the_teachers_graph_with_new_weights_and_shifted_logits(tea
         expected = (network(torch.from_numpy(inputs)) + 1.5).sigmoid().numpy()
     exported = network.export({name: w.detach().numpy() for name, w in weights.items()})
     exported = shifted(exported, 1.5)
-    assert np.abs(Network(exported)(inputs) - expected).max() < 1e-3
+    assert np.abs(OnnxRuntime(exported)(inputs) - expected).max() < 1e-3
     student, original = onnx.load_from_string(exported), onnx.load_from_string(model)
     for part in ("node", "input", "output"):
         assert getattr(student.graph, part) == getattr(original.graph, part)

@@ -150,7 +150,7 @@ def test_each_frame_number_shows_its_own_picture(card, name):
     def grey(image):
         return cv2.cvtColor(image[:351, :639], cv2.COLOR_BGR2GRAY)
 
-    for index, image in open_frames(card / name).backward(range(0, COUNT, 5)):
+    for index, image in open_frames(card / name).read(range(0, COUNT, 5)[::-1]):
         errors = [cv2.absdiff(grey(image), grey(clean)).mean() for clean in IMAGES]
         assert np.argmin(errors) == index
         assert min(errors) < 3

@@ -27,7 +27,7 @@ def write(path, codec="libx264"):
 
 
 def pictures(frames):
-    return [image for _, image in frames.forward(range(frames.index.frame_count))]
+    return [image for _, image in frames.read(range(frames.index.frame_count))]
 
 
 @pytest.mark.parametrize("share", [0.45, 0.6, 0.83])

@@ -1,4 +1,6 @@
+import io
 import itertools
+import threading
 import weakref
 from fractions import Fraction
 
@@ -12,9 +14,11 @@ from support import open_frames
 
 from farread.errors import InputError
 from farread.rendering.street import Street
+from farread.video import decode as decoding
 from farread.video.clips import cut_into_clips
 from farread.video.decode import check_decodes, decode
 from farread.video.encode import write_video
+from farread.video.frames import Frames
 from farread.video.index import Index, build_index
 from farread.video.sources import Source, find_sources
 
@@ -61,18 +65,43 @@ def test_any_range_in_either_direction_gives_the_frames_of_a_plain_decode(tmp_pa
     assert len(expected) == 60
     frames = open_frames(path, cache_bytes=7 * expected[0].nbytes)
     for wanted in (range(37, 52), range(60), range(3, 60, 19), [59], [20, 20, 21]):
-        for read, order in ((frames.forward, wanted), (frames.backward, wanted[::-1])):
-            got = list(read(wanted))
+        for order in (wanted, wanted[::-1]):
+            got = list(frames.read(order))
             assert [index for index, _ in got] == list(order)
             assert all(np.array_equal(image, expected[index]) for index, image in got)
 
 
-def test_reading_backward_holds_no_more_frames_than_the_cache_allows(tmp_path):
-    frames = open_frames(write_pan(tmp_path / "a.mp4"), cache_bytes=5 * 96 * 64 * 3)
-    seen = []
-    for _, image in frames.backward(range(60)):
-        seen.append(weakref.ref(image))
-        assert sum(reference() is not None for reference in seen) <= 7
+def test_reading_backward_decodes_little_twice_and_holds_only_what_fits(tmp_path, monkeypatch):
+    path, made, frame_of = write_pan(tmp_path / "a.mp4"), [], decoding.frame_of
+    frames = open_frames(path, cache_bytes=20 * next(decode(Source(path))).held_bytes)
+
+    def noted(*arguments):
+        made.append(weakref.ref(frame := frame_of(*arguments)))
+        return frame
+
+    monkeypatch.setattr(decoding, "frame_of", noted)
+    for _ in frames.read(range(60)[::-1]):
+        assert sum(reference() is not None for reference in made) <= 22
+    assert 60 <= len(made) <= 75
+
+
+def test_a_read_that_fails_is_not_taken_for_the_end_of_the_file(tmp_path):
+    path, stop = write_pan(tmp_path / "a.mp4"), threading.Event()
+
+    class Stoppable(io.BytesIO):
+        def read(self, count=-1):
+            if stop.is_set():
+                raise TimeoutError
+            return super().read(min(count, 256))
+
+    source = Source(path, open=lambda _: Stoppable(path.read_bytes()))
+    frames = Frames(source, build_index(source))
+    frames.at(20)
+    stop.set()
+    with pytest.raises(TimeoutError):
+        frames.at(59)
+    stop.clear()
+    assert np.array_equal(frames.at(59), all_pixels(path)[59])
 
 
 @pytest.mark.parametrize("degrees", [90, 180, 270])

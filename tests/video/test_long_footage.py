@@ -12,7 +12,8 @@ from farread.models.spotter import Spotter
 from farread.recipe import Labelling
 from farread.rendering.street import Street
 from farread.scouting import scout_frames
-from farread.video import timeline
+from farread.video import decode as decoding
+from farread.video import skim
 from farread.video.clips import cut_into_clips
 from farread.video.index import Index
 
@@ -52,17 +53,16 @@ def test_a_parked_stretch_is_neither_decoded_nor_in_any_clip_but_cuts_are_found(
     drive, other = street(1, 30), street(2, 20)
     images = stamped([*drive[:22], *[drive[22]] * 300, *drive[23:], *other])
     path = encode(tmp_path / "a.mp4", images, g="15", sc_threshold="0", preset="ultrafast")
-    decoded, decode = [], timeline.decode
+    decoded, decode = [], decoding.frame_of
 
     def counting(*arguments):
-        for frame in decode(*arguments):
-            decoded.append(frame.stamp)
-            yield frame
+        decoded.append(arguments)
+        return decode(*arguments)
 
-    monkeypatch.setattr(timeline, "decode", counting)
+    monkeypatch.setattr(decoding, "frame_of", counting)
     index = open_frames(path).index
     assert (index.frame_count, index.cuts, index.parked) == (349, (329,), ((30, 316),))
-    assert len(decoded) < 90
+    assert len(decoded) < 90 + skim.CHECKED_FRAMES
     assert [(clip.reach_start, clip.reach_stop) for clip in cut_into_clips(index, 10)] == [
         (0, 30),
         (316, 329),

@@ -13,10 +13,10 @@ from farread.errors import InputError
 from farread.fusion import fuse_clip
 from farread.geometry.kernels import tightened
 from farread.geometry.quads import is_inside, stack
-from farread.models.pair import open_detector
+from farread.models.engines.protocol import LABELLING
+from farread.models.families import open_detector
 from farread.models.reader import OnnxReader
 from farread.models.settings import STOCK
-from farread.models.spotter import Spotter
 from farread.recipe import Labelling, Tracking, parse_recipe
 from farread.run.store import digest
 from farread.run.worker import Keep
@@ -60,20 +60,18 @@ class _Api:
 
 class Detection(_Api, stubs.DetectionServiceServicer):
     def load(self) -> None:
-        self._teachers = {}
-        for name, teacher in self._config.load_teachers().items():
-            pair, keep = teacher.pair, self._keep.teacher
-            self._teachers[name] = Spotter(
-                keep(digest(pair.detector), partial(open_detector, pair.detector)),
-                keep(digest(pair.reader), partial(OnnxReader, pair.reader)),
-            )
+        teachers, keep = self._config.load_teachers(), self._keep.teacher
+        for pair in (teacher.pair for teacher in teachers.values()):
+            keep(digest(pair.detector), partial(open_detector, pair.detector, LABELLING))
+            keep(digest(pair.reader), partial(OnnxReader, pair.reader, LABELLING))
+        self._spotter = teachers[""].pair.spotter()
 
     async def Detect(self, request: pb.DetectRequest, context: Context) -> pb.DetectResponse:
         return await self._run(self._detect, request)
 
     def _detect(self, request: pb.DetectRequest) -> pb.DetectResponse:
         min_score = request.min_score if request.HasField("min_score") else STOCK.min_score
-        found = self._teachers[""](messages.picture_from(request.picture), min_score=min_score)
+        found = self._spotter(messages.picture_from(request.picture), min_score=min_score)
         return pb.DetectResponse(detections=map(messages.detection_message, found))
 
 

@@ -1,8 +1,7 @@
 """The command line's grammar. Each option has the name of its verb's Python parameter."""
 
 import argparse
-from importlib import metadata
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from farread.cli.service_arguments import add_deploy_size, add_mask, add_service_verbs
 from farread.errors import InputError
@@ -18,12 +17,20 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}; see `{self.prog} --help`")
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib import metadata  # it would double the time that `--help` takes
+
+        print(f"farread {metadata.version('farread')}")
+        parser.exit()
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="farread", description="Teach a text detector to see far text, from unlabelled video."
     )
     parser.add_argument(
-        "--version", action="version", version=f"farread {metadata.version('farread')}"
+        "--version", action=_Version, nargs=0, default=argparse.SUPPRESS, help="show it"
     )
     verbs = parser.add_subparsers(dest="verb", required=True, metavar="COMMAND")
 
@@ -99,8 +106,9 @@ def build_parser() -> argparse.ArgumentParser:
     )
     track.add_argument(
         "--tracker",
-        choices=("default", "points", "cotracker", "carrier"),
-        help="the recipe's, or one alone: ours, CoTracker3 (non-commercial) or the paper's SAM",
+        metavar="T",
+        help="'default' is the recipe's; or one alone: 'points' (ours), 'cotracker' "
+        "(non-commercial) or 'carrier' (the paper's SAM)",
     )
     track.add_argument(
         "--from-last", action="store_true", help="seed only from each word's last clear box"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tqdm import tqdm
 
 from farread.cli.terminal import printable
-from farread.report.wording import HEADLINES
+from farread.report.verdicts import HEADLINES
 from farread.v1 import gateway_pb2 as pb
 
 

@@ -4,7 +4,6 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
-from importlib import metadata
 from typing import Any
 
 import farread
@@ -40,6 +39,8 @@ def _run(verb: str, options: dict[str, Any]) -> int:
     """Imports only what the verb needs, so that `--help` answers at once."""
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its errors reach us as exceptions too
     if verb in SERVER_VERBS:
+        from importlib import metadata
+
         metadata.entry_points(group="farread.servers")[verb].load()(**options)
         return 0
     if verb in CLIENT_VERBS:

@@ -77,7 +77,7 @@ def _table(title: str, figures: list[wording.Row]) -> list[str]:
 def _verdict(result: Result) -> list[str]:
     if result.verdict is None:
         return []
-    lines = ["", wording.headline(result.verdict), wording.ADVICE[result.verdict.outcome]]
+    lines = ["", wording.headline(result.verdict), wording.advice(result.verdict)]
     return [*lines, "", f"Report:  {result.report}", f"Student: {result.student}"]
 
 

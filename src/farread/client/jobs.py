@@ -1,4 +1,7 @@
-"""`Client`: jobs on a gateway, from Python."""
+"""`Client`: jobs on a gateway, from Python.
+
+What reads videos and run folders is imported where it is used, so that `status` starts at once.
+"""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -8,16 +11,11 @@ from typing import Self
 
 import msgspec
 
-from farread.client import pulling
 from farread.client.connection import Connection
-from farread.client.uploading import upload_all
 from farread.errors import InputError
 from farread.paths import PathName, PathNames, as_output_folder, as_paths
 from farread.recipe import Recipe, deployed_at, find_recipe, with_mask
-from farread.run.folder import RunFolder
-from farread.run.intake import open_footage
 from farread.v1 import gateway_pb2 as pb
-from farread.video.masks import find_mask
 
 UNFINISHED = (pb.JOB_STATE_RUNNING, pb.JOB_STATE_PAUSED)
 LONG_CALL_SECONDS = 1800
@@ -70,6 +68,10 @@ class Client:
         A repeat goes on with the upload, and gives the same job while that runs. With a
         `request_key`, it gives the same job for good.
         """
+        from farread.client.uploading import upload_all
+        from farread.video.masks import find_mask
+        from farread.video.sifting import open_footage
+
         chosen = deployed_at(find_recipe(recipe), deploy_size)
         parts = chosen.labelling.mask if mask is None else find_mask(mask)
         request = pb.SubmitJobRequest(
@@ -79,7 +81,7 @@ class Client:
             recipe=msgspec.toml.encode(with_mask(chosen, parts)).decode(),
             teacher=teacher,
         )
-        named = open_footage(as_paths(videos), as_paths(holdout), parts, may_be_empty=True)
+        named = open_footage(as_paths(videos), as_paths(holdout), parts)
         for bad in (one for one in named if one.fault):
             request.skipped.add(name=bad.source.path.name, reason=bad.fault)
         if good := [one for one in named if not one.fault]:
@@ -124,16 +126,20 @@ class Client:
 
     def download(self, job_id: str, file: pb.File | str, path: PathName) -> None:
         """Write one file of the job's run folder, such as a checkpoint, to `path`."""
+        from farread.client import pulling
+
         name = file if isinstance(file, str) else file.name
         pulling.download(self._connection, job_id, name, Path(path), replace=True)
 
     def pull(self, job_id: str, out: PathName, *, progress: bool = True) -> pb.Job:
         """Make `out` an ordinary run folder, without the videos. The job must have ended."""
+        from farread.client import pulling
+
         if (job := self.get(job_id)).state in UNFINISHED:
             raise InputError(
                 f"{job_id}: the job has not ended; `farread status {job_id} --wait` waits"
             )
-        pulling.pull(self._connection, job_id, RunFolder(as_output_folder(out)), progress)
+        pulling.pull(self._connection, job_id, as_output_folder(out), progress)
         return job
 
 

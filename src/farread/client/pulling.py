@@ -38,8 +38,9 @@ def download(connection: Connection, job_id: str, name: str, path: Path, *, repl
     connection.persist(attempt)
 
 
-def pull(connection: Connection, job_id: str, run: RunFolder, progress: bool) -> None:
+def pull(connection: Connection, job_id: str, out: Path, progress: bool) -> None:
     """Only artifacts are ever replaced: anything else that differs may be the user's own work."""
+    run = RunFolder(out)
     listing = connection.stream(connection.stub.ListFiles, pb.ListFilesRequest(job_id=job_id))
     sizes = {file.name: file.size_bytes for batch in listing for file in batch.files}
     if JOB_FILE not in sizes:

@@ -8,8 +8,8 @@ from pathlib import Path
 from farread.client.connection import Connection
 from farread.errors import InputError
 from farread.progress import progress_bar
-from farread.run.intake import Named
 from farread.v1 import gateway_pb2 as pb
+from farread.video.sifting import Named
 from farread.video.sources import file_sha256
 
 PIECE_BYTES = 2**20

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from farread.evaluation.detection import EQUAL_PRECISION, Figures, Outcome, match
+from farread.hardware import in_lanes
 from farread.models.settings import STOCK
 from farread.models.spotter import Spotter
 from farread.sampling.scenes import Scene
@@ -50,7 +51,7 @@ class Proof:
 
 def prove(teacher: Spotter, student: Spotter, scenes: Sequence[Scene]) -> Proof:
     def outcome(spotter: Spotter) -> Outcome:
-        return match((scene, spotter(scene.crop.image(), min_score=0)) for scene in scenes)
+        return match(in_lanes(lambda one: (one, spotter(one.crop.image(), min_score=0)), scenes))
 
     return Proof(outcome(teacher), outcome(student))
 

@@ -2,10 +2,12 @@
 
 from farread.errors import InputError
 
-FORMATS = (
-    *("icdar", "cvat", "coco", "yolo", "paddleocr", "deepsolo", "dptext", "odvg"),
-    *("overlay", "side-by-side"),
-)
+XML = ("icdar", "cvat")
+
+DATA_SETS = ("coco", "yolo", "paddleocr", "deepsolo", "dptext", "odvg")
+"""The module of each name has `write(folder, pictures)`, which gives the path of its main file."""
+
+FORMATS = (*XML, *DATA_SETS, "overlay", "side-by-side")
 """What `detect` and `export` write."""
 
 

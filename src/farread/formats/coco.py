@@ -30,7 +30,7 @@ def plain_fields(box: Box) -> dict[str, Any]:
     return {**outline, "text": box.text, "track_id": track_id, "score": score}
 
 
-def write_coco(folder: Path, pictures: Iterable[Picture], fields: Fields = plain_fields) -> Path:
+def write(folder: Path, pictures: Iterable[Picture], fields: Fields = plain_fields) -> Path:
     """Holds one frame at a time."""
     with replacing(folder / ANNOTATIONS) as file, tempfile.TemporaryFile(dir=folder) as notes:
         file.write(b'{"info": {"description": "Model-labelled by farread"}, "licenses": [],\n')

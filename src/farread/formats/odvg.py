@@ -13,7 +13,7 @@ from farread.formats.data_sets import PICTURES, Picture, save_jpeg
 CATEGORY = "text"
 
 
-def write_odvg(folder: Path, pictures: Iterable[Picture]) -> Path:
+def write(folder: Path, pictures: Iterable[Picture]) -> Path:
     with replacing(path := folder / "annotations.jsonl") as file:
         for picture in pictures:
             save_jpeg(folder / PICTURES / (name := f"{picture.stem}.jpg"), picture.image)

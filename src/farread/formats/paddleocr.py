@@ -16,7 +16,7 @@ MIN_READ_PX = 6
 """Nothing can be read from a lower word."""
 
 
-def write_paddleocr(folder: Path, pictures: Iterable[Picture]) -> Path:
+def write(folder: Path, pictures: Iterable[Picture]) -> Path:
     det, rec, alphabet = folder / "det", folder / "rec", set[str]()
     with split_lists(det) as det_lists, split_lists(rec) as rec_lists:
         for picture in pictures:

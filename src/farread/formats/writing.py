@@ -1,36 +1,20 @@
 """Writing the boxes of several inputs in one of `FORMATS`, over nothing that is the user's."""
 
+import importlib
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from farread.arrays import Image
 from farread.errors import InputError
-from farread.formats import markup, overlay
+from farread.formats import DATA_SETS, XML, markup, overlay
 from farread.formats.boxes import BoxesInOrder
 from farread.formats.claims import claiming
-from farread.formats.coco import write_coco
 from farread.formats.cvat.writing import write_cvat, write_labels
 from farread.formats.data_sets import Picture
-from farread.formats.deepsolo import deepsolo_fields
-from farread.formats.dptext import dptext_fields
 from farread.formats.icdar import write_icdar
-from farread.formats.odvg import write_odvg
-from farread.formats.paddleocr import write_paddleocr
-from farread.formats.yolo import write_yolo
 from farread.video.index import Index
-
-DATA_SETS: dict[str, Callable[[Path, Iterable[Picture]], Path]] = {
-    "coco": write_coco,
-    "yolo": write_yolo,
-    "paddleocr": write_paddleocr,
-    "deepsolo": partial(write_coco, fields=deepsolo_fields),
-    "dptext": partial(write_coco, fields=dptext_fields),
-    "odvg": write_odvg,
-}
-XML = ("icdar", "cvat")
 
 
 @dataclass(frozen=True)
@@ -49,7 +33,7 @@ def write_outputs(folder: Path, format: str, verb: str, outputs: Sequence[Output
     if format in DATA_SETS:
         pictures = itertools.chain.from_iterable(one.pictures() for one in outputs)
         with claiming(folder, maker):
-            return [DATA_SETS[format](folder, pictures)]
+            return [importlib.import_module(f"farread.formats.{format}").write(folder, pictures)]
     if format in XML:
         return _write_xml(folder, format, maker, outputs)
     paths = []

@@ -9,7 +9,7 @@ from farread.atomic import write_whole
 from farread.formats.data_sets import PICTURES, Picture, save_jpeg, split_lists
 
 
-def write_yolo(folder: Path, pictures: Iterable[Picture]) -> Path:
+def write(folder: Path, pictures: Iterable[Picture]) -> Path:
     with split_lists(folder) as lists:
         for picture in pictures:
             # Flat, since it finds labels by the last "images" in a path, as an input may be named.

@@ -34,9 +34,9 @@ def height_px(quad: Quad) -> float:
 
 def is_convex(quad: Quad) -> bool:
     """And clockwise: false for a quad that is dented, twisted or mirrored."""
-    sides = np.roll(quad, -1, axis=0) - quad
-    following = np.roll(sides, -1, axis=0)
-    return bool((sides[:, 0] * following[:, 1] > sides[:, 1] * following[:, 0]).all())
+    ring = quad.tolist()
+    turns = ((ring[n - 2], ring[n - 1], ring[n]) for n in range(4))
+    return all((b[0] - a[0]) * (c[1] - b[1]) > (b[1] - a[1]) * (c[0] - b[0]) for a, b, c in turns)
 
 
 def is_far(quad: Quad) -> bool:

@@ -1,7 +1,6 @@
-"""A Grounding DINO folder as one string of bytes, so that it is stored like any other model."""
+"""A transformers folder as one string of bytes, so that it is stored like any other model."""
 
 import io
-import json
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,13 +11,6 @@ FILES = (
     *("special_tokens_map.json", "tokenizer.json", "tokenizer_config.json", "vocab.txt"),
 )
 """What transformers reads. Pickled weights are not among them."""
-
-
-def is_dino_folder(folder: Path) -> bool:
-    try:
-        return bool(json.loads((folder / CONFIG).read_bytes())["model_type"] == "grounding-dino")
-    except (OSError, ValueError, KeyError, TypeError):
-        return False
 
 
 def is_bundle(model: bytes) -> bool:
@@ -38,6 +30,11 @@ def bundle(files: Mapping[str, bytes]) -> bytes:
                 entry.create_system = 0
                 archive.writestr(entry, files[name])
         return content.getvalue()
+
+
+def config_of(model: bytes) -> bytes:
+    with zipfile.ZipFile(io.BytesIO(model)) as archive:
+        return archive.read(CONFIG)
 
 
 def unbundle(model: bytes) -> dict[str, bytes]:

@@ -8,8 +8,9 @@ import numpy as np
 from farread.arrays import Floats, Image, Quad
 from farread.geometry.kernels import box_of
 from farread.geometry.quads import clockwise
+from farread.models.engines.choice import open_network
+from farread.models.engines.protocol import SINGLY, Pace
 from farread.models.protocols import Detection
-from farread.models.runtime import Network
 from farread.models.settings import STOCK, DetectorSettings
 
 STRIDE_PX = 32
@@ -23,8 +24,10 @@ MIN_KERNEL_PX = 3
 
 
 class OnnxDetector:
-    def __init__(self, model: bytes, settings: DetectorSettings = STOCK) -> None:
-        self._network = Network(model)
+    def __init__(
+        self, model: bytes, pace: Pace = SINGLY, settings: DetectorSettings = STOCK
+    ) -> None:
+        self._network = open_network(model, pace)
         self._settings = settings
 
     def detect(self, image: Image, min_score: float) -> list[Detection]:

@@ -2,6 +2,7 @@
 
 import math
 import tempfile
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ MIN_SIDE_PX = 320
 
 
 class Dino:
-    def __init__(self, model: bytes, name: object = "Grounding DINO") -> None:
+    def __init__(self, model: bytes, *_pace_and_settings: object) -> None:
         transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -48,14 +49,14 @@ class Dino:
                 )
             except Exception as error:  # those of transformers, tokenizers and safetensors
                 raise InputError(
-                    f"{name}: can't load Grounding DINO from there ({type(error).__name__}); it "
+                    f"can't load Grounding DINO from there ({type(error).__name__}); it "
                     "needs config.json, model.safetensors and the tokenizer's files"
                 ) from error
         self.network, notes = loaded
         prompt = words(PROMPT)["input_ids"]
         if notes["missing_keys"] or words.unk_token_id in prompt:
-            raise InputError(f"{name}: some of its weights, or its tokenizer's files, are missing")
-        self._device = best_device()
+            raise InputError("some of its weights, or its tokenizer's files, are missing")
+        self._device, self._turn = best_device(), threading.Lock()
         self._prompt = torch.tensor([prompt], device=self._device)
         self.network.to(self._device)
 
@@ -67,7 +68,7 @@ class Dino:
         check_stop()
         below, right = np.maximum(MIN_SIDE_PX - np.array(image.shape[:2]), 0).tolist()
         whole = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_CONSTANT)
-        with torch.no_grad(), mixed_precision(self._device):
+        with self._turn, torch.no_grad(), mixed_precision(self._device):
             output = self.run(torch.from_numpy(pixels_of(whole))[None].to(self._device))
         shift = math.log(1 / USUAL_THRESHOLD - 1)
         scores = (output.logits[0].float().amax(1) + shift).sigmoid().cpu().numpy()

@@ -9,8 +9,9 @@ import yaml
 
 from farread.errors import InputError
 from farread.models.bundle import bundle_folder
+from farread.models.engines.onnx_runtime import OnnxRuntime
+from farread.models.families import is_transformers_folder, open_detector
 from farread.models.reader import ALPHABET_KEY, STRIP_HEIGHT_PX, STUDENT_KEY
-from farread.models.runtime import Network
 
 Role: TypeAlias = Literal["detector", "reader"]
 
@@ -60,18 +61,16 @@ def read_model_file(path: Path) -> ModelFile:
     """Tell a model's role by what it makes of a blank picture, since names and shapes can lie."""
     content = path.read_bytes()
     try:
-        network = Network(content, cpu_only=True)
+        network = OnnxRuntime(content)
     except Exception as error:  # ONNX Runtime's errors have no narrower base
         raise InputError(f"{path}: not a whole ONNX model that ONNX Runtime can load") from error
-    stated_height = network.input_shape[2:3]
-    heights = stated_height if stated_height and isinstance(stated_height[0], int) else []
-    for height in heights or (64, STRIP_HEIGHT_PX):
+    for height in [network.input_height] if network.input_height else (64, STRIP_HEIGHT_PX):
         try:
-            output = network(np.zeros((1, 3, int(height or 0), 96), np.float32))
+            output = network(np.zeros((1, 3, height, 96), np.float32))
         except Exception:  # noqa: S112 (a picture that it can't take rules out a role)
             continue
         are_chances = output.size and output.min() >= -1e-3 and output.max() <= 1.001
-        if are_chances and output.shape == (1, 1, height, 96) and not heights:
+        if are_chances and output.shape == (1, 1, height, 96) and not network.input_height:
             return ModelFile(path, path.name, content, "detector")
         if are_chances and output.ndim == 3:
             is_student = STUDENT_KEY in network.metadata
@@ -79,10 +78,13 @@ def read_model_file(path: Path) -> ModelFile:
     return ModelFile(path, path.name, content, None)
 
 
-def read_dino_folder(folder: Path) -> ModelFile:
-    from farread.models.dino import Dino  # it loads torch
-
-    Dino(content := bundle_folder(folder), folder)
+def read_transformers_folder(folder: Path) -> ModelFile:
+    if not is_transformers_folder(folder):
+        raise InputError(f"{folder}: its config.json is not of a model that farread knows")
+    try:
+        open_detector(content := bundle_folder(folder))
+    except InputError as error:
+        raise InputError(f"{folder}: {error}") from error
     return ModelFile(folder.absolute(), folder.absolute().name, content, "detector")
 
 

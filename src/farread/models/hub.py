@@ -7,6 +7,7 @@ import huggingface_hub
 
 from farread.errors import InputError
 from farread.models import bundle
+from farread.models.families import is_transformers_name
 
 DEFAULT_DETECTOR = "PaddlePaddle/PP-OCRv6_small_det_onnx"
 DEFAULT_READER = "PaddlePaddle/PP-OCRv6_small_rec_onnx"
@@ -25,10 +26,6 @@ def licence_of(name: str) -> str:
     return "Apache-2.0" if name.partition("@")[0] in APACHE_MODELS else "not known to farread"
 
 
-def names_dino(name: str) -> bool:
-    return "grounding-dino" in name.casefold()
-
-
 def download(name: str) -> Path:
     """Fetch `owner/name` or `owner/name@revision` into the hub's cache, and give its path."""
     repository, _, revision = name.partition("@")
@@ -36,7 +33,7 @@ def download(name: str) -> Path:
     pinned = revision or PINNED_REVISIONS.get(repository)
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # its retries bury our one line
     try:
-        if names_dino(repository):
+        if is_transformers_name(repository):
             files = list(bundle.FILES)
             return Path(
                 huggingface_hub.snapshot_download(repository, revision=pinned, allow_patterns=files)

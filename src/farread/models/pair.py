@@ -6,10 +6,9 @@ from pathlib import Path
 
 from farread.errors import InputError
 from farread.models import hub
-from farread.models.bundle import is_bundle, is_dino_folder
-from farread.models.detector import OnnxDetector
-from farread.models.files import ModelFile, Role, read_dino_folder, read_model_file
-from farread.models.protocols import Detector
+from farread.models.engines.protocol import SINGLY, Pace
+from farread.models.families import is_transformers_folder, is_transformers_name, open_detector
+from farread.models.files import ModelFile, Role, read_model_file, read_transformers_folder
 from farread.models.reader import OnnxReader
 from farread.models.settings import STOCK, DetectorSettings
 from farread.models.spotter import Spotter
@@ -25,16 +24,8 @@ class ModelPair:
     detector: bytes = field(repr=False)
     reader: bytes = field(repr=False)
 
-    def spotter(self, settings: DetectorSettings = STOCK) -> Spotter:
-        return Spotter(open_detector(self.detector, settings), OnnxReader(self.reader))
-
-
-def open_detector(model: bytes, settings: DetectorSettings = STOCK) -> Detector:
-    if not is_bundle(model):
-        return OnnxDetector(model, settings)
-    from farread.models.dino import Dino  # it loads torch
-
-    return Dino(model)
+    def spotter(self, pace: Pace = SINGLY, settings: DetectorSettings = STOCK) -> Spotter:
+        return Spotter(open_detector(self.detector, pace, settings), OnnxReader(self.reader, pace))
 
 
 def find_pair(detector: str | None, reader: str | None) -> ModelPair:
@@ -68,15 +59,15 @@ def _files_at(name: str) -> list[ModelFile]:
     if path.is_file():
         return [read_model_file(path)]
     if _HUB_NAME.fullmatch(name) and not path.parent.is_dir():  # else a mistyped path
-        read = read_dino_folder if hub.names_dino(name) else read_model_file
+        read = read_transformers_folder if is_transformers_name(name) else read_model_file
         return [replace(read(hub.download(name)), name=name)]
     raise InputError(f"{name}: no such model file or folder")
 
 
 def _files_in(folder: Path) -> list[ModelFile]:
     paths = sorted(folder.glob("[!.]*.onnx")) or sorted(folder.glob("*/[!.]*.onnx"))
-    dinos = filter(is_dino_folder, (folder, folder / "detector"))
-    return [*map(read_dino_folder, dinos), *map(read_model_file, paths)]
+    folders = filter(is_transformers_folder, (folder, folder / "detector"))
+    return [*map(read_transformers_folder, folders), *map(read_model_file, paths)]
 
 
 def _only(files: list[ModelFile], role: Role, name: str) -> ModelFile:

@@ -6,21 +6,10 @@ from typing import TYPE_CHECKING
 from farread.evaluation.detection import Figures
 from farread.evaluation.proof import Comparison, Verdict
 from farread.geometry.quads import FAR_PX
+from farread.report.verdicts import ADVICE, HEADLINES
 
 if TYPE_CHECKING:
     from farread.run.results import InputSummary
-
-HEADLINES = {
-    "better": "The student is better than its teacher",
-    "not better": "The student is NOT better than its teacher",
-    "unproven": "The student is NOT PROVEN better than its teacher",
-}
-
-ADVICE = {
-    "better": "Use it in place of the teacher.",
-    "not better": "Keep the teacher. Add footage where text comes from far, and learn again.",
-    "unproven": "Keep the teacher for now. Add footage with more text, and learn again.",
-}
 
 Row = tuple[str, str, str]
 """A figure's name, the teacher's value and the student's."""
@@ -28,6 +17,10 @@ Row = tuple[str, str, str]
 
 def headline(verdict: Verdict) -> str:
     return f"{HEADLINES[verdict.outcome]}: {verdict.reason}."
+
+
+def advice(verdict: Verdict) -> str:
+    return ADVICE[verdict.outcome]
 
 
 def lead(comparison: Comparison) -> str:

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import filelock
 
+from farread.atomic import remove_drafts
 from farread.documents import read_document, write_document
 from farread.errors import InputError
 from farread.models.pair import ModelPair
 from farread.paths import as_output_folder
 from farread.run import student
 from farread.run.job import Job, model_key
-from farread.run.store import FolderStore, Store
+from farread.run.store import FolderStore
 
 JOB_FILE = "run.json"
 ARTIFACTS = "artifacts"
@@ -37,7 +38,7 @@ class RunFolder:
         self._artifacts = self.path / ARTIFACTS
 
     @cached_property
-    def store(self) -> Store:
+    def store(self) -> FolderStore:
         return FolderStore(self._artifacts)
 
     @property
@@ -80,4 +81,6 @@ class RunFolder:
         except filelock.Timeout as error:
             raise InputError(f"{self.path}: another farread is working in this folder") from error
         with lock:
+            for folder in (self._artifacts, self.student, self.earlier_student):
+                remove_drafts(folder)
             yield

@@ -6,24 +6,15 @@ from pathlib import Path
 
 from farread.errors import InputError
 from farread.formats.predictions import holds_predictions, read_predictions
+from farread.hardware import in_lanes
 from farread.progress import counting, progress_bar
 from farread.recipe import Recipe
 from farread.run.folder import RunFolder
 from farread.run.job import SAVED_PREDICTIONS, Input, Job, Skipped, model_key
 from farread.run.store import digest, encode
 from farread.run.teacher import Teacher, find_reader_alone, find_teacher
-from farread.video.decode import check_decodes
-from farread.video.masks import check_mask
-from farread.video.sifting import sift
-from farread.video.sources import Source, find_sources
-
-
-@dataclass(frozen=True)
-class Named:
-    source: Source
-    held_out: bool
-    fault: str
-    """Why it can't be used, if it can't."""
+from farread.video.sifting import Named
+from farread.video.sources import Source, file_sha256, find_sources, recording_digest
 
 
 @dataclass(frozen=True)
@@ -34,38 +25,23 @@ class Footage:
     skipped: tuple[Skipped, ...]
 
 
-def open_footage(
-    videos: Sequence[Path], holdout: Sequence[Path], mask: Sequence[str], may_be_empty: bool = False
-) -> list[Named]:
-    """Each is opened before time is spent on any. Neither group may be all bad."""
-    if not (videos or may_be_empty):
-        raise InputError("no input was named")
-    named = []
-    for paths, held_out in ((videos, False), (holdout, True)):
-        sizes, faults = sift(sources := find_sources(paths) if paths else [], _check_video)
-        for source, size in sizes.items():
-            check_mask(mask, size, source.path)
-        named += [Named(source, held_out, faults.get(source, "")) for source in sources]
-    return named
-
-
-def _check_video(source: Source) -> tuple[int, int]:
-    if source.pictures and not source.is_folder:
-        raise InputError(f"{source.path}: a picture, not a video; name a folder of frames")
-    return check_decodes(source)
-
-
 def survey(named: Sequence[Named], progress: bool) -> Footage:
     """Read each recording through, to know it by its content."""
     inputs, sources, good = [], {}, [one for one in named if not one.fault]
     with progress_bar("Checking", len(good), progress) as advance_to:
-        for one in counting(advance_to)(good):
-            sources[recording := one.source.digest()] = one.source
+        hashed = in_lanes(_identified, (one.source for one in good))
+        for one, (recording, source) in zip(good, counting(advance_to)(hashed), strict=True):
+            sources[recording] = source
             inputs.append(
                 Input(str(one.source.path), one.source.is_folder, recording, one.held_out)
             )
     skipped = tuple(Skipped(str(one.source.path), one.fault) for one in named if one.fault)
     return Footage(tuple(inputs), sources, skipped)
+
+
+def _identified(source: Source) -> tuple[str, Source]:
+    marked = source.marked()
+    return marked.digest(), marked
 
 
 def choose_teacher(run: RunFolder, teacher: str | None, reader: str | None) -> Teacher:
@@ -103,7 +79,9 @@ def update_job(
         tuple(sorted({*old.trained_on, *teacher.trained_on})),
         skipped=tuple(skipped.values()),
         edits=old.edits,
+        carrier_weights=old.carrier_weights,
     )
+    job = with_recipe(job, recipe)
     job.check_holdout()
     if not job.has_detector:
         new = _store_predictions(run, job, footage, predictions) if predictions else {}
@@ -113,6 +91,17 @@ def update_job(
     teacher.store_in(run.store)
     run.write_job(job)
     return job
+
+
+def with_recipe(job: Job, recipe: Recipe) -> Job:
+    """If the carrier model's folder has gone, what was done with it stays good."""
+    folder, weights = Path(recipe.tracking.carrier_model), job.carrier_weights
+    if not recipe.tracking.uses_carriers:
+        weights = ""
+    elif folder.is_dir():
+        files = sorted([*folder.glob("*.json"), *folder.glob("*.safetensors")])
+        weights = recording_digest(map(file_sha256, files))
+    return replace(job, recipe=recipe, carrier_weights=weights)
 
 
 def _store_predictions(run: RunFolder, job: Job, footage: Footage, path: Path) -> dict[str, str]:
@@ -139,13 +128,13 @@ class SourceFinder:
 
     def __init__(self, job: Job, known: dict[str, Source], places: Sequence[Path] = ()) -> None:
         found = find_sources(places) if places else []
-        self._job, self._known = job, known | {source.digest(): source for source in found}
+        self._job, self._known = job, known | dict(in_lanes(_identified, found))
 
     def __call__(self, recording: str) -> Source:
         if recording not in self._known:
             paths = [Path(entry.path) for entry in self._job.inputs if entry.recording == recording]
             sources = (source for path in paths if path.exists() for source in find_sources([path]))
-            source = next((source for source in sources if source.digest() == recording), None)
+            source = dict(map(_identified, sources)).get(recording)
             if source is None:
                 raise NoFramesError(
                     f"{paths[0]}: this run needs its frames, but it has moved or changed; "

@@ -10,6 +10,7 @@ from msgspec import Meta
 
 from farread.errors import InputError
 from farread.recipe import Recipe
+from farread.run.store import GIVEN
 from farread.video.clips import Stretch
 from farread.video.sources import output_names
 
@@ -119,6 +120,8 @@ class Job:
     skipped: tuple[Skipped, ...] = ()
     """Files that were named, but can't be read."""
     edits: Edits = field(default_factory=Edits)
+    carrier_weights: str = ""
+    """The digest of the recipe's carrier model, if that is a folder, whose files can change."""
 
     @property
     def has_detector(self) -> bool:
@@ -147,4 +150,4 @@ def model_key(model: str) -> str:
 
 
 def given_key(digest: str) -> str:
-    return f"given/{digest}"
+    return f"{GIVEN}/{digest}"

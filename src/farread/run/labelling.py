@@ -40,7 +40,8 @@ def first_plans(job: Job, takes: Iterable[Sequence[PlacedClip]]) -> list[TakePla
         name, recipe = one.recording, job.recipe
         finder = job.detector.model if job.has_detector else tasks.Saved(job.predictions[name])
         detect = tasks.DetectTask(name, one.clip, finder, job.reader.first, recipe.labelling)
-        return tasks.CarryTask(tasks.TrackTask(detect, recipe.tracking, one.neighbours))
+        track = tasks.TrackTask(detect, recipe.tracking, one.neighbours)
+        return tasks.CarryTask(track, job.carrier_weights)
 
     aside = set(job.set_aside)
     kept = (
@@ -60,7 +61,7 @@ def plan_again(
             return carry
         track = carry.track
         detect = replace(track.detect, detector=student, round=number, earlier_key=track.detect.key)
-        return tasks.CarryTask(replace(track, detect=detect, earlier_key=track.key))
+        return replace(carry, track=replace(track, detect=detect, earlier_key=track.key))
 
     return TakePlan.of(job, list(map(again, plan.join.tracks)), plan.join.starts)
 

@@ -1,26 +1,40 @@
-"""The local runner: does a job's tasks in this process until none are left."""
+"""The local runner: does a job's tasks on this machine until none are left."""
 
+import threading
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 
 from farread.progress import progress_bar
+from farread.run.crew.leader import Crew
 from farread.run.job import Job
-from farread.run.plan import Goal, next_tasks
-from farread.run.store import Store
-from farread.run.worker import Keep, Worker
+from farread.run.plan import Goal, Phase, phases
+from farread.run.store import FolderStore
 from farread.video.sources import Source
 
 
 def run_locally(
-    job: Job, store: Store, goal: Goal, find_source: Callable[[str], Source], progress: bool
+    job: Job, store: FolderStore, goal: Goal, find_source: Callable[[str], Source], progress: bool
 ) -> None:
-    while tasks := next_tasks(job, store, goal):
-        worker = Worker(store, find_source, Keep())  # so no stage pays for another's memory
-        with progress_bar(tasks[0].title, len(tasks), progress) as advance_to:
-            for done, task in enumerate(tasks):
-                worker.do(task, partial(_report, advance_to, done))
-                advance_to(done + 1)
+    """One process takes a clip through all the stages of a phase, so they share its frames."""
+    with closing(Crew(store, find_source)) as crew:
+        for phase in phases(job, store, goal):
+            rows = zip(*phase, strict=True)
+            chains = [chain for row in rows if (chain := [t for t in row if not store.has(t.key)])]
+            if chains:
+                with progress_bar(_title(phase), sum(map(len, chains)), progress) as advance_to:
+                    crew.do(chains, partial(_Tally().add, advance_to))
 
 
-def _report(advance_to: Callable[[float], None], tasks_done: int, share: float) -> None:
-    advance_to(tasks_done + share)
+def _title(phase: Phase) -> str:
+    return phase[len(phase) // 2][0].title
+
+
+class _Tally:
+    def __init__(self) -> None:
+        self._done, self._lock = 0.0, threading.Lock()
+
+    def add(self, advance_to: Callable[[float], None], tasks: float) -> None:
+        with self._lock:
+            self._done += tasks
+            advance_to(self._done)

@@ -13,6 +13,9 @@ from farread.errors import InputError
 
 T = TypeVar("T")
 
+GIVEN = "given"
+"""The folder of what people made, which no task can make again."""
+
 
 def _pack(array: np.ndarray) -> tuple[tuple[int, ...], bytes]:
     """Every stored array is float32."""
@@ -56,25 +59,25 @@ class Store(ABC):
         try:
             return msgspec.msgpack.decode(self.read(key), type=kind, dec_hook=_unpack)
         except msgspec.DecodeError as error:
-            place = self.place_of(key)
-            raise InputError(f"{place}: the file is damaged; delete it and run again") from error
+            cure = "restore it" if key.startswith(f"{GIVEN}/") else "delete it and run again"
+            raise InputError(f"{self.place_of(key)}: the file is damaged; {cure}") from error
 
 
 class FolderStore(Store):
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
 
     def has(self, key: str) -> bool:
-        return (self._folder / key).is_file()
+        return (self.folder / key).is_file()
 
     def read(self, key: str) -> bytes:
-        return (self._folder / key).read_bytes()
+        return (self.folder / key).read_bytes()
 
     def write(self, key: str, content: bytes) -> None:
-        write_whole(self._folder / key, content)
+        write_whole(self.folder / key, content)
 
     def delete(self, key: str) -> None:
-        (self._folder / key).unlink(missing_ok=True)
+        (self.folder / key).unlink(missing_ok=True)
 
     def place_of(self, key: str) -> str:
-        return str(self._folder / key)
+        return str(self.folder / key)

@@ -96,6 +96,7 @@ class TrackTask(_AfterDetect, frozen=True):
 class CarryTask(_AfterDetect, frozen=True):
     folder, doing = "carried", "Carriers"
     track: TrackTask
+    weights: str
 
     @property
     def _detect(self) -> DetectTask:

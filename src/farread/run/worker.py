@@ -11,7 +11,9 @@ from farread.evaluation.proof import Proof, prove
 from farread.fusion import FUSIONS
 from farread.labels import FrameLabels
 from farread.models.bundle import is_bundle
-from farread.models.pair import ModelPair, open_detector
+from farread.models.engines.protocol import IN_BULK, LABELLING
+from farread.models.families import open_detector
+from farread.models.pair import ModelPair
 from farread.models.protocols import Detection
 from farread.models.reader import OnnxReader
 from farread.models.spotter import Spotter
@@ -57,10 +59,27 @@ class Keep:
 class Worker:
     def __init__(self, store: Store, find_source: Callable[[str], Source], keep: Keep) -> None:
         self._store, self._find_source, self._keep = store, find_source, keep
+        self._read: list[Source] = []
+
+    def do_chain(self, chain: Sequence[tasks.Task], on_progress: Callable[[float], None]) -> None:
+        """`on_progress` gets how many more tasks are done, in fractions too."""
+        told = 0.0
+
+        def tell(whole: int, share: float) -> None:
+            nonlocal told
+            on_progress(whole + share - told)
+            told = whole + share
+
+        for number, task in enumerate(chain):
+            self.do(task, partial(tell, number))
+            tell(number, 1)
 
     def do(self, task: tasks.Task, on_progress: Callable[[float], None]) -> None:
         """`on_progress` gets the share that is done, from the tasks that take long."""
-        self._store.write(task.key, encode(self._result(task, on_progress)))
+        result = self._result(task, on_progress)
+        while self._read:
+            self._read.pop().check_unchanged()
+        self._store.write(task.key, encode(result))
         if isinstance(task, tasks.LessonTask):
             self._store.delete(task.state_key)
 
@@ -68,7 +87,7 @@ class Worker:
         load = self._store.load
         match task:
             case tasks.IndexTask(recording):
-                return build_index(self._find_source(recording))
+                return build_index(self._source(recording))
             case tasks.LinkTask(before, after):
                 return find_link(self._open(before), self._open(after))
             case tasks.DetectTask():
@@ -102,18 +121,16 @@ class Worker:
 
     def _detect(self, task: tasks.DetectTask, on_progress: Callable[[float], None]) -> list[Look]:
         frames, keep, name = self._frames(task), self._keep, task.detector
-        reader = keep.teacher(task.reader, lambda: OnnxReader(self._model(task.reader)))
+        reader = keep.teacher(task.reader, lambda: OnnxReader(self._model(task.reader), LABELLING))
         if isinstance(name, tasks.Saved):
             load = partial(
                 self._store.load, model_key(name.digest), list[tuple[int, list[Detection]]]
             )
             saved = keep.get("predictions", name, lambda: dict(load()))
             return read_predictions(frames, task.clip, saved, reader, task.settings)
-        if task.earlier_key:
-            detector = keep.get("student", name, lambda: open_detector(self._model(name)))
-            earlier = self._store.load(task.earlier_key, list[Look])
-        else:
-            detector, earlier = keep.teacher(name, lambda: open_detector(self._model(name))), []
+        kept = partial(keep.get, "student") if task.earlier_key else keep.teacher
+        detector = kept(name, lambda: open_detector(self._model(name), LABELLING))
+        earlier = self._store.load(task.earlier_key, list[Look]) if task.earlier_key else []
         spotter = Spotter(detector, reader)
         return detect_clip(frames, task.clip, spotter, task.settings, on_progress, earlier)
 
@@ -157,9 +174,8 @@ class Worker:
         )
 
     def _prove(self, task: tasks.ProveTask) -> Proof:
-        teacher, student = (
-            ModelPair(*map(self._model, names)).spotter() for names in (task.teacher, task.student)
-        )
+        pairs = (ModelPair(*map(self._model, names)) for names in (task.teacher, task.student))
+        teacher, student = (pair.spotter(IN_BULK) for pair in pairs)
         if task.sample:
             return prove(teacher, student, load_sample(self._store, task.proof, task.sample))
         return prove(teacher, student, load_held_out(self._store, task.proof))
@@ -181,8 +197,13 @@ class Worker:
             parts = [Part(*self._open(one.recording), one.start) for one in neighbours]
             return Frames(*self._open(detect.recording), mask=mask, neighbours=parts)
 
-        source, mask = self._find_source(detect.recording), detect.settings.mask
-        return self._keep.get("frames", (source, mask, tuple(neighbours)), make)
+        sources = tuple(map(self._source, [detect.recording, *(n.recording for n in neighbours)]))
+        mask = detect.settings.mask
+        return self._keep.get("frames", (sources, mask, tuple(neighbours)), make)
+
+    def _source(self, recording: str) -> Source:
+        self._read.append(source := self._find_source(recording))
+        return source
 
     def _open(self, recording: str) -> tuple[Source, Index]:
-        return self._find_source(recording), self._store.load(tasks.IndexTask(recording).key, Index)
+        return self._source(recording), self._store.load(tasks.IndexTask(recording).key, Index)

@@ -73,7 +73,7 @@ def cut_crops(
     listed = list(places)
     chosen = sorted(listed[pick] for pick in picks)
     width, height = window.tolist()
-    images = frames.forward([frame_index for frame_index, _, _ in chosen])
+    images = frames.read([frame_index for frame_index, _, _ in chosen])
     pictures = (deployed(image, deploy_size)[0] for _, image in images)
     return [
         Crop.of(image[top : top + height, left : left + width], frame_index, left, top, scale)

@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-import networkx
 import numpy as np
 
 from farread.geometry.quads import ious, is_far, overlaps, stack
@@ -55,6 +54,8 @@ def join_tracks(
     clips: Sequence[Clip], tracks_of_clips: Iterable[Sequence[Track]]
 ) -> list[JoinedClip]:
     """Takes one clip's tracks at a time, and holds the trails of three clips at most."""
+    import networkx  # it takes a quarter of a second to load
+
     same: networkx.Graph[_TrackKey] = networkx.Graph()
     sightings: dict[_TrackKey, tuple[Sighting, ...]] = {}
     shows: dict[_TrackKey, set[tuple[int, bool]]] = {}

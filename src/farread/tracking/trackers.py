@@ -1,10 +1,11 @@
 """The two tracking stages, as a recipe sets them up."""
 
+import pkgutil
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
-from farread.recipe import Tracking
+from farread.recipe import POINT_TRACKERS, Tracking
 from farread.tracking.carriers import published, rescue
-from farread.tracking.points.template import TemplateTracker
 from farread.tracking.protocols import PointTracker, Seed, Segmenter, Trail
 from farread.video.frames import Frames
 
@@ -15,13 +16,9 @@ class Trackers:
     def __init__(self, settings: Tracking) -> None:
         self._settings = settings
 
-    @property
-    def uses_carriers(self) -> bool:
-        return self._settings.method == "paper" or self._settings.carrier_calls > 0
-
     def check(self) -> None:
         """Load the models now, so that a failed download does not come after hours of detecting."""
-        _ = self._points, self.uses_carriers and self._segmenter
+        _ = self._points, self._settings.uses_carriers and self._segmenter
 
     def follow(self, frames: Frames, reach: range, seeds: Sequence[Seed]) -> list[Trail]:
         """The point stage. The paper tracks only backward."""
@@ -32,20 +29,17 @@ class Trackers:
 
     def carry(self, frames: Frames, reach: range, trails: Sequence[Trail]) -> Iterable[Trail]:
         """The carrier stage: the same trails, extended. Each comes as soon as it is done."""
-        if not (trails and self.uses_carriers):
+        if not (trails and self._settings.uses_carriers):
             return trails
         if self._settings.method == "paper":
             return (published.carry_back(self._segmenter, frames, reach, trail) for trail in trails)
         calls = self._settings.carrier_calls
         return rescue.rescue(self._segmenter, self._points, frames, reach, trails, calls)
 
-    @property
+    @cached_property
     def _points(self) -> PointTracker:
-        if self._settings.points == "template":
-            return TemplateTracker()
-        from farread.tracking.points import cotracker
-
-        return cotracker.CoTracker(cotracker.load_model())
+        tracker: PointTracker = pkgutil.resolve_name(POINT_TRACKERS[self._settings.points])()
+        return tracker
 
     @property
     def _segmenter(self) -> Segmenter:

@@ -10,8 +10,9 @@ from torch import Tensor
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from farread.arrays import Floats
-from farread.device import best_device, keep_freed_memory, mixed_precision
+from farread.device import best_device, mixed_precision
 from farread.errors import InputError
+from farread.hardware import keep_freed_memory
 from farread.recipe import Training
 from farread.training.feeding import feed
 from farread.training.pupils.protocol import Pupil

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from farread.arrays import Floats
+from farread.models.engines.onnx_runtime import OnnxRuntime
 from farread.models.reader import strip_height_px
-from farread.models.runtime import Network
 from farread.training.graph import UnsupportedGraphError, read_graph, with_weights
 from farread.training.operators import OPERATORS
 
@@ -58,7 +58,7 @@ class TrainableNetwork:
     def _check(self, weights: Mapping[str, Floats]) -> None:
         """On noise. A detector's logits are centred on zero, since a blank map hides any fault."""
         arrays, is_reader = {**self.graph.constants, **weights}, self.graph.gives_letters
-        height = strip_height_px(Network(self._model, cpu_only=True)) if is_reader else 96
+        height = strip_height_px(OnnxRuntime(self._model)) if is_reader else 96
         probe = np.random.default_rng(0).uniform(-1, 1, (1, 3, height, 128)).astype(np.float32)
         logits = self._run(torch.from_numpy(probe), {n: torch.tensor(a) for n, a in arrays.items()})
         if is_reader:
@@ -67,6 +67,6 @@ class TrainableNetwork:
             bias, middle = self.graph.output_bias, logits.median()
             weights = {**weights, bias: arrays[bias] - middle.numpy()}
             ours = (logits - middle).sigmoid()
-        theirs = Network(with_weights(self._model, weights), cpu_only=True)(probe)
+        theirs = OnnxRuntime(with_weights(self._model, weights))(probe)
         if not (difference := np.abs(theirs - ours.numpy()).max()) <= MAX_DIFFERENCE:
             raise RuntimeError(f"the ONNX model differs from the torch one by {difference:.4f}")

@@ -5,6 +5,7 @@ imported only inside these functions.
 """
 
 import logging
+import pkgutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from farread.errors import InputError
-from farread.models.bundle import is_bundle
+from farread.models.families import PP_OCR, family_of
 from farread.recipe import Training
 from farread.sampling.scenes import Scene
 from farread.stopping import check_stop
@@ -55,9 +56,15 @@ def check_trainable(teacher: bytes, name: str) -> None:
     from farread.training.network import TrainableNetwork
 
     try:
-        _ = is_bundle(teacher) or TrainableNetwork(teacher)
+        _ = family_of(teacher) == PP_OCR and TrainableNetwork(teacher)
     except UnsupportedGraphError as error:
         raise InputError(f"{name}: farread can't train this detector: {error}") from error
+
+
+def pupil_for(detector: bytes, scenes: Sequence[Scene], settings: Training) -> "Pupil":
+    kind = pkgutil.resolve_name(f"farread.{family_of(detector).pupil}")
+    pupil: Pupil = kind(detector, scenes, settings)
+    return pupil
 
 
 def train_detector(
@@ -71,7 +78,6 @@ def train_detector(
     """
     from farread.training.graph import shifted
     from farread.training.loop import Trainer
-    from farread.training.pupils.detector import DetectorPupil
 
     if not any(scene.labels for scene in course.scenes):
         raise InputError(
@@ -79,17 +85,9 @@ def train_detector(
         )
     steps_before = len(earlier.losses) if earlier else 0
     settings = replace(course.settings, seed=course.settings.seed + (steps_before << 32))
-    pupil: Pupil
-    if is_bundle(course.teacher):
-        from farread.training.pupils.dino import DinoPupil
-
-        pupil = DinoPupil(course.teacher, course.scenes, settings)
-    else:
-        pupil = DetectorPupil(course.teacher, course.scenes, settings)
-    trainer, models = (
-        Trainer(pupil, settings, earlier.unblended if earlier else b""),
-        dict[int, bytes](),
-    )
+    pupil = pupil_for(course.teacher, course.scenes, settings)
+    trainer = Trainer(pupil, settings, earlier.unblended if earlier else b"")
+    models: dict[int, bytes] = {}
     for _ in _steps(trainer, course):
         for step in sorted(trainer.kept_steps - models.keys()):
             models[step] = pupil.export(trainer.blended(step))
@@ -97,7 +95,7 @@ def train_detector(
     tuning = tune(models, earlier.detector if earlier else course.teacher, course.tuning_scenes)
     model = models[tuning.step]
     return Trained(
-        model if is_bundle(model) else shifted(model, tuning.shift),
+        shifted(model, tuning.shift) if tuning.shift else model,
         trainer.unblended(),
         (*(earlier.losses if earlier else ()), *trainer.losses),
         tuning,

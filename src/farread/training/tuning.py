@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from farread.arrays import Floats
 from farread.evaluation.detection import Outcome, match
 from farread.geometry.kernels import padded
+from farread.hardware import in_lanes
 from farread.labels import letters
 from farread.models.detector import OnnxDetector, find_boxes
-from farread.models.pair import open_detector
+from farread.models.engines.protocol import IN_BULK
+from farread.models.families import open_detector
 from farread.models.protocols import Detection
 from farread.models.reader import OnnxReader
 from farread.models.settings import STOCK
@@ -85,13 +87,12 @@ def _count_words(scenes: Sequence[Scene]) -> int:
 
 def _f_scores(model: bytes, shifts: Sequence[float], scenes: Sequence[Scene]) -> dict[float, float]:
     """By shift. Only a PP-OCR style detector can have one."""
-    detector = open_detector(model)
+    detector = open_detector(model, IN_BULK)
     if not isinstance(detector, OnnxDetector):
         pictures = ((s, detector.detect(s.crop.image(), STOCK.min_score)) for s in scenes)
         return {0.0: _f_score(match(pictures))}
     found: dict[float, list[list[Detection]]] = {shift: [] for shift in shifts}
-    for scene in scenes:
-        chances = detector.probabilities(scene.crop.image())
+    for chances in in_lanes(detector.probabilities, (scene.crop.image() for scene in scenes)):
         for shift, boxes in found.items():
             boxes.append(find_boxes(_shifted(chances, shift), STOCK.min_score))
     return {shift: _f_score(match(zip(scenes, found[shift], strict=True))) for shift in shifts}

@@ -2,7 +2,7 @@
 
 import itertools
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +12,8 @@ from farread.formats import check_format, overlay
 from farread.formats.boxes import Box
 from farread.formats.data_sets import Picture
 from farread.formats.writing import Output, write_outputs
+from farread.hardware import in_lanes
+from farread.models.engines.protocol import IN_BULK, SINGLY, Pace
 from farread.models.pair import ModelPair, find_files
 from farread.models.protocols import Detection
 from farread.models.settings import STOCK
@@ -20,10 +22,9 @@ from farread.paths import PathName, PathNames, as_name, as_output_folder, as_pat
 from farread.progress import counting, progress_bar
 from farread.run.folder import RunFolder
 from farread.run.student import card_of
-from farread.video.decode import check_decodes
 from farread.video.frames import Frames
 from farread.video.index import build_index
-from farread.video.masks import check_mask, find_mask
+from farread.video.masks import find_mask
 from farread.video.sifting import sift
 from farread.video.sources import Source, find_sources, output_names
 
@@ -32,13 +33,17 @@ logger = logging.getLogger("farread")
 
 def load(model: PathName | None = None, *, reader: PathName | None = None) -> Spotter:
     """A function from a BGR picture to the text in it. `model` is a student or any teacher."""
+    return open_spotter(model, reader, SINGLY)
+
+
+def open_spotter(model: PathName | None, reader: PathName | None, pace: Pace = IN_BULK) -> Spotter:
     files = find_files(as_name(model, "FARREAD_TEACHER"), as_name(reader, "FARREAD_READER"))
     pair, folder = ModelPair(*(file.content for file in files)), files[0].path.parent
     if (card := card_of(files[0])) is None:
-        return pair.spotter()
+        return pair.spotter(pace)
     if card.verdict.outcome != "better":
         logger.warning("%s is %s: %s", folder, card.verdict.outcome, card.verdict.reason)
-    return pair.spotter(card.settings)
+    return pair.spotter(pace, card.settings)
 
 
 def detect(
@@ -65,27 +70,35 @@ def detect(
     folder, sources, parts = as_output_folder(out), find_sources(as_paths(inputs)), find_mask(mask)
     names = dict(zip(sources, output_names([(s.path, s.is_folder) for s in sources]), strict=True))
     usable = _usable(sources, parts)
-    spotters = [load(model, reader=reader)]
+    spotters = [open_spotter(model, reader)]
     if format == "side-by-side":
-        spotters.insert(0, _teacher_of(model) if teacher is None else load(teacher, reader=reader))
+        spotters.insert(0, _teacher_of(model) if teacher is None else open_spotter(teacher, reader))
     spots = [partial(spotter, scale=scale, min_score=min_score) for spotter in spotters]
     with progress_bar("Indexing", len(usable), progress) as advance_to:
         indexes = {source: build_index(source) for source in counting(advance_to)(usable)}
     for source in (source for source in usable if indexes[source].damage):
         logger.warning("%s: %s", source.path, indexes[source].damage)
 
-    def pictures(source: Source) -> Iterator[Picture]:
-        frames, ids = Frames(source, indexes[source], 0, parts), itertools.count(1)
-        for index, image in counted(frames.forward(range(frames.index.frame_count))):
-            yield Picture(names[source], index, image, as_boxes(spots[-1](image), ids))
+    def frames_of(source: Source) -> Iterator[tuple[int, Image]]:
+        return Frames(source, indexes[source], 0, parts).read(range(indexes[source].frame_count))
+
+    # One stream through all inputs, so that the lanes are full where each is a single picture.
+    frames = itertools.chain.from_iterable(map(frames_of, indexes))
+    found = in_lanes(lambda frame: (*frame, [spot(frame[1]) for spot in spots]), frames)
+
+    def seen(source: Source) -> Iterator[tuple[Picture, list[list[Detection]]]]:
+        """Each with what the teacher found there, if it looks too."""
+        ids = itertools.count(1)
+        for index, image, by_model in counted(itertools.islice(found, indexes[source].frame_count)):
+            yield Picture(names[source], index, image, as_boxes(by_model.pop(), ids)), by_model
 
     def output(source: Source) -> Output:
         return Output(
             names[source],
             indexes[source],
-            lambda: ((one.frame_index, one.boxes) for one in pictures(source)),
-            partial(pictures, source),
-            lambda: (_drawn(one, *spots[:-1]) for one in pictures(source)),
+            lambda: ((one.frame_index, one.boxes) for one, _ in seen(source)),
+            lambda: (one for one, _ in seen(source)),
+            lambda: (_drawn(one, *teachers) for one, teachers in seen(source)),
         )
 
     total = sum(index.frame_count for index in indexes.values())
@@ -100,21 +113,18 @@ def as_boxes(found: Sequence[Detection], ids: Iterator[int] | None = None) -> li
 
 
 def _usable(sources: Sequence[Source], mask: Sequence[str]) -> list[Source]:
-    sizes, faults = sift(sources, check_decodes)
-    if faults:
+    if faults := sift(sources, mask):
         logger.warning("%d of the %d inputs were skipped", len(faults), len(sources))
-    for source, size in sizes.items():
-        check_mask(mask, size, source.path)
-    return list(sizes)
+    return [source for source in sources if source not in faults]
 
 
 def _teacher_of(model: PathName | None) -> Spotter:
     if model is None or not (run := RunFolder(Path(model).absolute().parent)).exists:
         raise InputError("side-by-side needs --model RUN/student, or a --teacher to compare with")
-    return run.teacher().spotter()
+    return run.teacher().spotter(IN_BULK)
 
 
-def _drawn(picture: Picture, teacher: Callable[[Image], list[Detection]] | None = None) -> Image:
-    if teacher is None:
+def _drawn(picture: Picture, teachers: list[Detection] | None = None) -> Image:
+    if teachers is None:
         return overlay.draw(picture.image, picture.boxes)
-    return overlay.side_by_side(picture.image, as_boxes(teacher(picture.image)), picture.boxes)
+    return overlay.side_by_side(picture.image, as_boxes(teachers), picture.boxes)

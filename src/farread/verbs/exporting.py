@@ -3,16 +3,18 @@
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from farread.arrays import Image
 from farread.errors import InputError
-from farread.formats import check_format, overlay
+from farread.formats import XML, check_format, overlay
 from farread.formats.boxes import Box
 from farread.formats.data_sets import Picture
-from farread.formats.writing import XML, Output, write_outputs
+from farread.formats.writing import Output, write_outputs
+from farread.hardware import in_lanes
 from farread.labels import FrameLabels
+from farread.models.engines.protocol import IN_BULK
 from farread.models.spotter import Spotter
 from farread.paths import PathName, PathNames, as_output_folder, as_paths
 from farread.progress import Counted, counting, progress_bar
@@ -24,7 +26,7 @@ from farread.run.results import labels_of
 from farread.run.store import Store
 from farread.run.tasks import IndexTask, LabelSet
 from farread.sampling.blanking import blank_out
-from farread.verbs.detecting import as_boxes, load
+from farread.verbs.detecting import as_boxes, open_spotter
 from farread.video.clips import Stretch
 from farread.video.frames import Frames
 from farread.video.index import Index
@@ -82,7 +84,11 @@ def export(
 def _spotters(run: RunFolder) -> tuple[Spotter, Spotter]:
     if not run.student.is_dir():
         raise InputError(f"{run.path}: it has no student yet; `farread train` makes one")
-    return run.teacher().spotter(), load(run.student)
+    return run.teacher().spotter(IN_BULK), open_spotter(run.student, None)
+
+
+def _compared(spotters: Sequence[Spotter], image: Image) -> Image:
+    return overlay.side_by_side(image, *(as_boxes(spot(image)) for spot in spotters))
 
 
 @dataclass(frozen=True)
@@ -102,7 +108,7 @@ class _Input:
         for clip in self.clips:
             labelled = self.counted(load_labels(self.store, clip))
             usable = {f.frame_index: f for f in labelled if f.looked_at and f.labels}
-            for index, image in video.forward(list(usable)):
+            for index, image in video.read(list(usable)):
                 frame, is_held_out = usable[index], clip.fuse.stretch in held_out
                 if paints_out:
                     image = blank_out(image, frame.ignored, (one.quad for one in frame.labels))
@@ -111,10 +117,12 @@ class _Input:
     def drawings(self, spotters: Sequence[Spotter]) -> Iterator[Image]:
         video, labelled = self.open_frames(), self.boxes()
         following = next(labelled, None)
-        for index, image in self.counted(video.forward(range(video.index.frame_count))):
-            if spotters:
-                yield overlay.side_by_side(image, *(as_boxes(spot(image)) for spot in spotters))
-            elif following is not None and following[0] == index:
+        frames = self.counted(video.read(range(video.index.frame_count)))
+        if spotters:
+            yield from in_lanes(partial(_compared, spotters), (image for _, image in frames))
+            return
+        for index, image in frames:
+            if following is not None and following[0] == index:
                 yield overlay.draw(image, following[1])
                 following = next(labelled, None)
             else:

@@ -14,9 +14,9 @@ from farread.run.intake import (
     NoFramesError,
     SourceFinder,
     choose_teacher,
-    open_footage,
     survey,
     update_job,
+    with_recipe,
 )
 from farread.run.job import SAVED_PREDICTIONS, Job, model_key
 from farread.run.local import run_locally
@@ -27,6 +27,7 @@ from farread.run.teacher import Teacher
 from farread.tracking.trackers import Trackers
 from farread.training.teaching import check_trainable
 from farread.video.masks import find_mask
+from farread.video.sifting import open_footage
 
 logger = logging.getLogger("farread")
 
@@ -90,7 +91,7 @@ def train(
     job, chosen = folder.read_job(), _choose_recipe(folder, recipe, deploy_size)
     _check_trainable(folder, Teacher(job.detector, job.reader), f"{run}'s teacher")
     with folder.locked():
-        job = replace(folder.read_job(), recipe=chosen, has_frames=True)
+        job = replace(with_recipe(folder.read_job(), chosen), has_frames=True)
         sources = SourceFinder(job, {}, as_paths(videos))
         try:
             _label(folder, job, sources, progress)
@@ -127,7 +128,9 @@ def _start(
     then_train: bool,
 ) -> Result:
     run.check_usable()
-    found = open_footage(as_paths(videos), as_paths(holdout), recipe.labelling.mask)
+    if not (paths := as_paths(videos)):
+        raise InputError("no input was named")
+    found = open_footage(paths, as_paths(holdout), recipe.labelling.mask)
     name = as_name(teacher, "FARREAD_TEACHER")
     chosen = choose_teacher(run, name, as_name(reader, "FARREAD_READER"))
     if then_train:

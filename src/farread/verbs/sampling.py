@@ -67,7 +67,7 @@ def _stored(
     for recording, group in itertools.groupby(wanted, lambda frame: frame[0]):
         index = store.load(IndexTask(recording).key, Index)
         frames = Frames(find(recording), index, 0, job.recipe.labelling.mask)
-        for frame_index, image in frames.forward([n for _, n in group]):
+        for frame_index, image in frames.read([n for _, n in group]):
             crop = Crop.of(image)
             store.write(given_key(digest(crop.png)), crop.png)
             sampled.append(SampledFrame(recording, frame_index, crop.size, digest(crop.png)))

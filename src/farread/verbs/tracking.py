@@ -4,7 +4,6 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, TypeAlias
 
 from msgspec.structs import replace
 
@@ -15,7 +14,7 @@ from farread.formats.icdar import write_icdar
 from farread.formats.reading import read_one
 from farread.paths import PathName
 from farread.progress import progress_bar
-from farread.recipe import Recipe, Tracking, find_recipe
+from farread.recipe import POINT_TRACKERS, Recipe, Tracking, find_recipe
 from farread.tracking.protocols import Seed, Trail
 from farread.tracking.seeds import check_seed
 from farread.tracking.trackers import Trackers
@@ -25,15 +24,13 @@ from farread.video.frames import Frames
 from farread.video.index import build_index
 from farread.video.sources import find_sources
 
-TrackerName: TypeAlias = Literal["default", "points", "cotracker", "carrier"]
-
 
 def track(
     video: PathName,
     seeds: PathName,
     out: PathName,
     *,
-    tracker: TrackerName = "default",
+    tracker: str = "default",
     recipe: Recipe | PathName = "default",
     from_last: bool = False,
     progress: bool = True,
@@ -96,11 +93,10 @@ def boxes_of(tracks: Sequence[tuple[Box, Trail]]) -> Boxes:
     return {index: list(boxes.values()) for index, boxes in best.items()}
 
 
-def _settings(tracker: TrackerName, recipe: Tracking) -> Tracking:
+def _settings(tracker: str, recipe: Tracking) -> Tracking:
     choices = {
         "default": recipe,
-        "points": Tracking(carrier_calls=0),
-        "cotracker": Tracking(points="cotracker", carrier_calls=0),
+        **{"points" if n == "template" else n: Tracking(points=n) for n in POINT_TRACKERS},
         "carrier": replace(recipe, method="paper", points="template"),
     }
     if tracker not in choices:
@@ -112,7 +108,7 @@ def _checked_seeds(given: Boxes, frames: Frames, path: PathName) -> list[tuple[B
     objects, count = [], frames.index.frame_count
     if late := [index for index, boxes in given.items() if boxes and index >= count]:
         raise InputError(f"{path}: a seed is in frame {max(late) + 1}, but the video has {count}")
-    for index, image in frames.forward(sorted(index for index in given if given[index])):
+    for index, image in frames.read(sorted(index for index in given if given[index])):
         for box in (box for box in given[index] if box.text is not None):
             check_seed(box.quad, image, f"{path}: object {box.object_id} in frame {index + 1}")
             objects.append((box, Seed(index, box.quad)))

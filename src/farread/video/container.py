@@ -30,6 +30,7 @@ def open_video(source: Source) -> Iterator[tuple[InputContainer, av.VideoStream]
             if (stream := min(streams, key=_looks_like_a_cover, default=None)) is None:
                 raise InputError(f"{path}: the file holds no video stream that can be decoded")
             check_size(path, stream.cctx.width, stream.cctx.height)
+            stream.cctx.thread_type = "SLICE"  # with frame threads, an error takes good ones along
             yield container, stream
 
 

@@ -1,17 +1,19 @@
 """Decoding a source, one frame at a time."""
 
+import weakref
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, cached_property, partial
 
 import av
 import cv2
+from av.container import InputContainer
 
 from farread.arrays import Image
 from farread.errors import InputError
 from farread.video.container import open_video
-from farread.video.display import displayed, displayed_size
+from farread.video.display import converted, displayed, displayed_size, is_hdr
 from farread.video.pictures import check_size, read_picture
 from farread.video.sources import Source
 
@@ -26,16 +28,40 @@ class Frame:
     size: tuple[int, int]
     """Width and height as displayed."""
     pixels: Callable[[], Image]
-    """Converting costs more than decoding, so it waits until someone asks."""
+    """Converted only when asked for, since the picture is twice as large as the frame."""
     thumbnail: Callable[[], Image]
     """The same for a grey picture of `THUMBNAIL_SIZE`."""
+    held_bytes: int
 
 
-def decode(source: Source, from_stamp: int | None = None) -> Generator[Frame, None, None]:
-    """The frames that decode, in order, from the start or from about `from_stamp`."""
+def decode(source: Source) -> Generator[Frame, None, None]:
+    """The frames that decode, in order."""
     if source.pictures:
-        return _decode_pictures(source, from_stamp or 0)
-    return _decode_video(source, from_stamp)
+        yield from _decode_pictures(source, 0)
+    else:
+        with open_video(source) as opened:
+            yield from _decode_video(source, *opened)
+
+
+class Seeker:
+    """Keeps a file open from one seek to the next, since opening it reads its whole index."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def decode_from(self, stamp: int) -> Iterator[Frame]:
+        """From about there. The frames of an earlier call must not be read any further."""
+        if self._source.pictures:
+            return _decode_pictures(self._source, stamp)
+        container, stream = self._opened
+        with suppress(av.FFmpegError):  # the caller checks where it has landed
+            container.seek(stamp, stream=stream)
+        return _decode_video(self._source, container, stream)
+
+    @cached_property
+    def _opened(self) -> tuple[InputContainer, av.VideoStream]:
+        weakref.finalize(self, (files := ExitStack()).close)
+        return files.enter_context(open_video(self._source))
 
 
 def check_decodes(source: Source) -> tuple[int, int]:
@@ -59,22 +85,26 @@ def frame_of(
     check_size(source.path, *(size := displayed_size(frame, aspect)))
 
     def thumbnail() -> Image:
-        return frame.to_ndarray(format="gray", width=width, height=height, interpolation="AREA")
+        return converted(frame, format="gray", width=width, height=height, interpolation="AREA")
 
-    pixels = partial(displayed, frame, aspect, around)
-    return Frame(frame.pts, frame.key_frame, size, pixels, thumbnail)
+    pixels: Callable[[], Image] = partial(displayed, frame, aspect, around)
+    held_bytes = sum(plane.buffer_size for plane in frame.planes)
+    if around or is_hdr(frame):  # too slow to convert at each use
+        pixels, held_bytes = cache(pixels), held_bytes + 3 * size[0] * size[1]
+    return Frame(frame.pts, frame.key_frame, size, pixels, thumbnail, held_bytes)
 
 
 def _decode_pictures(source: Source, start: int) -> Generator[Frame, None, None]:
     faults = []
-    for number, path in enumerate(source.pictures[start:], start):
-        with source.open(path) as file:
+    for number in range(start, len(source.pictures)):
+        with source.open(path := source.pictures[number]) as file:
             try:
                 image = read_picture(file, path)
             except InputError as error:
                 faults.append(str(error))
                 continue
-        yield Frame(number, True, (image.shape[1], len(image)), image.view, partial(_shrink, image))
+        size = image.shape[1], len(image)
+        yield Frame(number, True, size, image.view, partial(_shrink, image), image.nbytes)
     if len(faults) == len(source.pictures):
         raise InputError(faults[0])
 
@@ -84,14 +114,11 @@ def _shrink(image: Image) -> Image:
     return cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
 
 
-def _decode_video(source: Source, from_stamp: int | None) -> Generator[Frame, None, None]:
-    with open_video(source) as (container, stream):
-        stream.cctx.thread_type = "SLICE"  # with frame threads, an error takes good frames along
-        if from_stamp is not None:
-            with suppress(av.FFmpegError):  # the caller checks where it has landed
-                container.seek(from_stamp, stream=stream)
-        for frame, around in _with_neighbours(_undamaged(stream, container.demux(stream))):
-            yield frame_of(source, stream, frame, around)
+def _decode_video(
+    source: Source, container: InputContainer, stream: av.VideoStream
+) -> Iterator[Frame]:
+    for frame, around in _with_neighbours(_undamaged(stream, container.demux(stream))):
+        yield frame_of(source, stream, frame, around)
 
 
 def _undamaged(

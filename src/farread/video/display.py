@@ -4,11 +4,13 @@ import struct
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import av
+import cv2
 import numpy as np
 from av.filter import Graph
-from av.video.reformatter import ColorTrc
+from av.video.reformatter import ColorTrc, VideoReformatter
 
 from farread.arrays import Image
 
@@ -19,6 +21,15 @@ _BRIGHTER: dict[int, Image] = {
     curve: np.interp(range(256), (0, 160, 255), (0, white, 255)).round().astype(np.uint8)
     for curve, white in ((ColorTrc.SMPTE2084, 215), (ColorTrc.ARIB_STD_B67, 195))
 }
+
+
+def is_hdr(frame: av.VideoFrame) -> bool:
+    return frame.color_trc in _BRIGHTER
+
+
+def converted(frame: av.VideoFrame, **form: Any) -> Image:
+    """On one thread, since starting more takes longer than the work."""
+    return VideoReformatter().reformat(frame, threads=1, **form).to_ndarray()
 
 
 def displayed_size(frame: av.VideoFrame, aspect: float) -> tuple[int, int]:
@@ -39,13 +50,14 @@ def displayed(frame: av.VideoFrame, aspect: float, around: Sequence[av.VideoFram
         graph.vpush(frame)
         mapped: Image = graph.vpull().to_ndarray()
         frame = av.VideoFrame.from_ndarray(brighter[mapped], "bgr24")
-    image: Image = frame.to_ndarray(format="bgr24", width=round(frame.width * aspect))
+    image = converted(frame, format="bgr24", width=round(frame.width * aspect))
     if matrix is not None:
         # A stored pixel (p, q) is shown at (a p + c q, b p + d q).
         a, b, _, c, d = struct.unpack_from("=5i", bytes(matrix))
         if abs(b) > abs(a):
-            image, a, d = image.transpose(1, 0, 2), c, b
-        image = image[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
+            image, a, d = cv2.transpose(image), c, b
+        for axis in (axis for axis, sign in enumerate((d, a)) if sign < 0):
+            image = cv2.flip(image, axis)
     return np.ascontiguousarray(image)
 
 

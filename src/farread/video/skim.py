@@ -83,7 +83,6 @@ def skim(source: Source) -> Outline:
 def _read_packets(source: Source, container: InputContainer, stream: av.VideoStream) -> _Packets:
     """It decodes only a keyframe now and then, each alone."""
     found, glimpsed_at = _Packets(), -np.inf
-    stream.cctx.thread_type = "SLICE"
     try:
         for packet in container.demux():
             check_stop()

@@ -6,7 +6,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -35,6 +35,8 @@ class Source:
     """The frames in order, unless this is a video file."""
     open: Callable[[Path], BinaryIO] = _open_file
     """Gives a seekable file. With another opener, the paths are only names."""
+    mark: tuple[int, int] | None = None
+    """A video's size and time of change when it was `marked`."""
 
     @property
     def is_folder(self) -> bool:
@@ -44,9 +46,21 @@ class Source:
     def files(self) -> tuple[Path, ...]:
         return self.pictures or (self.path,)
 
+    def marked(self) -> "Source":
+        """From now on, `check_unchanged` notices if the video is written to."""
+        return self if self.pictures else replace(self, mark=_mark_of(self.path))
+
+    def check_unchanged(self) -> None:
+        if self.mark is not None and self.mark != _mark_of(self.path):
+            raise InputError(f"{self.path}: it changed while it was being read; run this again")
+
     def digest(self) -> str:
         """Names the content, wherever it lies and whatever it is called."""
         return recording_digest(map(file_sha256, self.files))
+
+
+def _mark_of(path: Path) -> tuple[int, int]:
+    return (status := path.stat()).st_size, status.st_mtime_ns
 
 
 def file_sha256(path: Path) -> str:

@@ -2,10 +2,10 @@
 
 import bisect
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from farread.video.decode import Frame, decode
+from farread.video.decode import Frame, Seeker, decode
 from farread.video.sources import Source
 
 
@@ -31,30 +31,36 @@ class Timeline:
 
 
 class Cursor:
-    """Reads frames by rising index, and seeks where that saves decoding."""
+    """Reads frames by their index, and seeks where it must, or where that saves decoding."""
 
     def __init__(self, source: Source, timeline: Timeline) -> None:
-        self._source, self._timeline = source, timeline
-        self._frames: Iterator[tuple[int, Frame]] | None = None
+        self._source, self._timeline, self._seeker = source, timeline, Seeker(source)
+        self._frames: Iterator[tuple[int, Frame]] = iter(())
+        self._asked = timeline.frame_count
         self._position = -1
         self._frame: Frame | None = None
 
-    def read(self, frame_index: int) -> Frame | None:
-        """None if that frame can't be decoded."""
+    def read(
+        self, frame_index: int, on_frame: Callable[[int, Frame], None] = lambda *_: None
+    ) -> Frame | None:
+        """None if that frame can't be decoded. `on_frame` gets each that is decoded on the way."""
         keyframes = self._timeline.keyframes
         key = bisect.bisect_right(keyframes, frame_index) - 1
-        if self._frames is None or (key >= 0 and self._position + 1 < keyframes[key]):
-            self._frames = self._decode_from(key)
+        if frame_index < self._asked or (key >= 0 and self._position + 1 < keyframes[key]):
+            self._frames, self._position = self._decode_from(key), -1
+        self._asked = frame_index
         while self._position < frame_index:
             self._position, self._frame = next(self._frames, (self._timeline.frame_count, None))
+            if self._frame is not None:
+                on_frame(self._position, self._frame)
         return self._frame if self._position == frame_index else None
 
     def _decode_from(self, key: int) -> Iterator[tuple[int, Frame]]:
         """From the keyframe of that number or before. Where a seek lands late, aim earlier."""
         stamps = self._timeline.key_stamps
         for aim in range(key, 0, -1):
-            frames = itertools.dropwhile(lambda f: not f.is_key, decode(self._source, stamps[aim]))
-            first = next(frames, None)
+            frames = self._seeker.decode_from(stamps[aim])
+            first = next((frame for frame in frames if frame.is_key), None)
             if first is not None and first.stamp is not None:
                 landed = bisect.bisect_left(stamps, first.stamp)
                 if landed <= key and stamps[landed] == first.stamp:

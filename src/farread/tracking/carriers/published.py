@@ -67,6 +67,6 @@ def carry_back(segmenter: Segmenter, frames: Frames, reach: range, trail: Trail)
     if first == reach.start:
         return trail
     quad = trail.quad_at(first)
-    images = (image for _, image in frames.backward(range(reach.start, first + 1)))
+    images = (image for _, image in frames.read(range(first, reach.start - 1, -1)))
     steps = carried_quads(quad, carrier_hulls(segmenter, images, quad))
     return trail.filled_from(Trail.around(Seed(first, quad), list(steps), []))

@@ -64,6 +64,10 @@ def load_model(*, pretrained: bool = True) -> Model:
     return model
 
 
+def load() -> "CoTracker":
+    return CoTracker(load_model())
+
+
 class CoTracker:
     """Tracks a quad's four corners, and keeps a frame only if all are confident."""
 
@@ -75,9 +79,9 @@ class CoTracker:
         for seed in seeds:
             # The network only looks ahead of a query, so the past is shown to it reversed.
             earlier = self._walk(
-                frames.backward(range(reach.start, seed.frame_index + 1)), seed.quad
+                frames.read(range(seed.frame_index, reach.start - 1, -1)), seed.quad
             )
-            later = self._walk(frames.forward(range(seed.frame_index, reach.stop)), seed.quad)
+            later = self._walk(frames.read(range(seed.frame_index, reach.stop)), seed.quad)
             trails.append(Trail.around(seed, list(earlier), list(later)))
         return trails
 

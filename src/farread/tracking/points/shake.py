@@ -1,5 +1,8 @@
 """Measuring how the camera turns and shakes, so that what is left of a word's motion is smooth."""
 
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+
 import cv2
 import numpy as np
 
@@ -11,28 +14,49 @@ MIN_CORNERS = 12
 
 
 class ShakeMeter:
-    """Feed it consecutive frames, in either direction."""
+    """Of one recording. It measures each pair of frames once, however many passes cross it."""
 
     def __init__(self) -> None:
-        self._grey: Image | None = None
-        self._pose = np.eye(3)
+        self._steps: dict[int, Floats] = {}
 
-    def measure(self, image: Image) -> Floats:
-        """The affine (2, 3) matrix from what a camera that never turned would see to this frame."""
-        factor = min(max(round(max(image.shape) / WORKING_WIDTH_PX), 1), *image.shape[:2])
-        height, width = len(image) // factor, image.shape[1] // factor
-        grey = cv2.cvtColor(image[: height * factor, : width * factor], cv2.COLOR_BGR2GRAY)
-        grey = cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA)
-        if self._grey is not None:
-            centre = np.array([width, height]) / 2
-            places, flows = _corner_flow(self._grey, grey)
-            if len(places) >= MIN_CORNERS:
-                x, y, roll = _turn(places - centre, flows)
-                step = cv2.getRotationMatrix2D((centre * factor).tolist(), -np.degrees(roll), 1)
-                step[:, 2] += (x * factor, y * factor)
-                self._pose = np.vstack([step, (0, 0, 1)]) @ self._pose
-        self._grey = grey
-        return self._pose[:2]
+    def poses(self, images: Iterable[tuple[int, Image]]) -> Iterator[tuple[int, Image, Floats]]:
+        """To consecutive frames, in either direction, it adds the affine (2, 3) matrix from what a
+        camera that never turned would see.
+        """
+        pose, last = np.eye(3), None
+        for frame_index, image in images:
+            small = cache(partial(_small, image))
+            if last is not None:
+                is_forward = last[0] < frame_index
+                if (earlier := min(last[0], frame_index)) not in self._steps:
+                    before, after = (last[1], small) if is_forward else (small, last[1])
+                    self._steps[earlier] = _step(before(), after(), _shrinkage(image))
+                step = self._steps[earlier]
+                pose = (step if is_forward else np.linalg.inv(step)) @ pose
+            last = frame_index, small
+            yield frame_index, image, pose[:2]
+
+
+def _shrinkage(image: Image) -> int:
+    return int(min(max(round(max(image.shape) / WORKING_WIDTH_PX), 1), *image.shape[:2]))
+
+
+def _small(image: Image) -> Image:
+    factor = _shrinkage(image)
+    height, width = len(image) // factor, image.shape[1] // factor
+    grey = cv2.cvtColor(image[: height * factor, : width * factor], cv2.COLOR_BGR2GRAY)
+    return cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def _step(before: Image, after: Image, factor: int) -> Floats:
+    """The (3, 3) turn from one small picture to the next, in the pixels of their frames."""
+    step, centre = np.eye(3), np.array(before.shape[::-1]) / 2
+    places, flows = _corner_flow(before, after)
+    if len(places) >= MIN_CORNERS:
+        x, y, roll = _turn(places - centre, flows)
+        step[:2] = cv2.getRotationMatrix2D((centre * factor).tolist(), -np.degrees(roll), 1)
+        step[:2, 2] += (x * factor, y * factor)
+    return step
 
 
 def _corner_flow(before: Image, after: Image) -> tuple[Floats, Floats]:

@@ -1,11 +1,12 @@
 """farread's own point tracker. It has no weights: it predicts, then matches the clear view."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from farread.arrays import Image, Quad
+from farread.arrays import Quad
 from farread.geometry.quads import height_px, transform
 from farread.tracking.points.follower import Follower, Step
 from farread.tracking.points.shake import ShakeMeter
@@ -19,38 +20,37 @@ RUN_LIKENESS = 0.84
 
 
 class TemplateTracker:
+    def __init__(self) -> None:
+        self._meters = WeakKeyDictionary[Frames, ShakeMeter]()
+
     def follow(self, frames: Frames, reach: range, seeds: Sequence[Seed]) -> list[Trail]:
-        if not seeds:
-            return []
-        max_gap = round(MAX_GAP_SECONDS * frames.index.frames_per_second)
-        starts = [seed.frame_index for seed in seeds]
-        earlier = _sweep(frames.backward(range(reach.start, max(starts) + 1)), seeds, max_gap)
-        later = _sweep(frames.forward(range(min(starts), reach.stop)), seeds, max_gap)
+        meter = self._meters.setdefault(frames, ShakeMeter())
+        earlier, later = (_sweep(frames, meter, way, seeds) for way in (reach[::-1], reach))
         return [Trail.around(*parts) for parts in zip(seeds, earlier, later, strict=True)]
 
 
 def _sweep(
-    images: Iterator[tuple[int, Image]], seeds: Sequence[Seed], max_gap: int
+    frames: Frames, meter: ShakeMeter, way: range, seeds: Sequence[Seed]
 ) -> list[list[tuple[Quad, float]]]:
-    """Follow all seeds in one pass over the frames. Gives what `Trail.around` takes."""
-    waiting = defaultdict(list)
+    """Follow all seeds in one pass, over the frames that have any. For `Trail.around`."""
+    max_gap, waiting = frames.index.frames_in(MAX_GAP_SECONDS), defaultdict(list)
     for number, seed in enumerate(seeds):
         waiting[seed.frame_index].append(number)
     followers: dict[int, Follower] = {}
     active: list[Follower] = []
-    meter = ShakeMeter()
-    for frame_index, image in images:
-        shake = meter.measure(image)
-        # Those that see their word go first, so that the lost can look beside them.
-        queue, active = sorted(active, key=lambda follower: follower.gap), []
-        for follower in queue:
-            if follower.gap < max_gap and follower.advance(image, shake, active):
-                active.append(follower)
-        for number in waiting.pop(frame_index, ()):
-            followers[number] = Follower(image, seeds[number].quad, shake)
-            active.append(followers[number])
-        if not active and not waiting:
-            break
+    while waiting:
+        ahead = way[min(map(way.index, waiting)) :]
+        for frame_index, image, shake in meter.poses(frames.read(ahead)):
+            # Those that see their word go first, so that the lost can look beside them.
+            queue, active = sorted(active, key=lambda follower: follower.gap), []
+            for follower in queue:
+                if follower.gap < max_gap and follower.advance(image, shake, active):
+                    active.append(follower)
+            for number in waiting.pop(frame_index, ()):
+                followers[number] = Follower(image, seeds[number].quad, shake)
+                active.append(followers[number])
+            if not active:
+                break
     paths = (_mended(followers[number].steps) for number in range(len(seeds)))
     return [[(step.quad, step.confidence) for step in path[1:]] for path in paths]
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -76,6 +77,8 @@ class ClearView:
         self._to_seed = _affine(box, quad)
         self._picture = _sample(image, self._to_seed, size)
         self._frame_size = image.shape[1::-1]
+        short, long = sorted(self._text_size.tolist())
+        self._tallest_px = min(WORKING_HEIGHT_PX, short, MAX_WORKING_WIDTH_PX * short / long)
         self._templates: dict[tuple[int, bool], _Template] = {}
 
     def find(self, image: Image, guess: Quad, radius_px: float, *, firm: bool = False) -> Match:
@@ -83,26 +86,22 @@ class ClearView:
 
         A `firm` search leaves that size and shape only for a good match.
         """
-        template = self._template(height_px(guess))
+        template = self._template(height := height_px(guess))
         to_frame = _affine(template.box, guess)
-        reach = min(math.ceil(radius_px * height_px(template.box) / height_px(guess)), MAX_REACH_PX)
-        window = _sample(image, _moved(to_frame, -reach, -reach), template.size + 2 * reach)
-        scores = cv2.matchTemplate(window, template.picture, cv2.TM_CCOEFF_NORMED)
-        offsets = np.linspace(-1, 1, 2 * reach + 1) ** 2
-        scores = scores - DISTANCE_PENALTY * (offsets[:, None] + offsets)
-        row, column = np.unravel_index(scores.argmax(), scores.shape)
-        to_frame = _moved(to_frame, int(column) - reach, int(row) - reach)
-        match = template.align(image, to_frame, firm)
-        if match.text_likeness > match.likeness + BARE_LEAD and height_px(guess) >= BARE_MIN_PX:
-            bare = self._template(height_px(guess), bare=True)
+        reach = min(math.ceil(radius_px * height_px(template.box) / height), MAX_REACH_PX)
+        around = _moved(to_frame, -reach, -reach)
+        window = _sample(image, around, template.size + 2 * reach)
+        scores = cv2.matchTemplate(_grey(window), template.grey, cv2.TM_CCOEFF_NORMED)
+        row, column = divmod(int((scores - _penalties(reach)).argmax()), len(scores))
+        match = template.align(image, _moved(around, column, row), firm)
+        if match.text_likeness > match.likeness + BARE_LEAD and height >= BARE_MIN_PX:
+            bare = self._template(height, bare=True)
             again = bare.align(image, _affine(bare.box, match.quad), firm)
             return again if again.likeness > BARE_LIKENESS else match
         return match
 
     def _template(self, height: float, *, bare: bool = False) -> "_Template":
-        aspect = self._text_size.max() / self._text_size.min()
-        tallest = min(WORKING_HEIGHT_PX, self._text_size.min(), MAX_WORKING_WIDTH_PX / aspect)
-        working = max(round(min(height, tallest)), 3)
+        working = max(round(min(height, self._tallest_px)), 3)
         if (working, bare) not in self._templates:
             zoom = working / self._text_size.min()
             margin = min(max(CONTEXT_HEIGHTS * working, CONTEXT_PX), self._margin * zoom)
@@ -130,6 +129,7 @@ class _Template:
         self.box, self.size = box, np.array(picture.shape[1::-1])
         self.picture = picture.copy()
         self.picture[known == 0] = cv2.mean(picture, known)[:3]
+        self.grey = _grey(self.picture)
         (left, top), (right, bottom) = np.round(box[[0, 2]]).astype(int)
         self._text = np.s_[top:bottom, left:right]
         self._pattern = _pattern(picture, self._known)
@@ -142,7 +142,7 @@ class _Template:
 
     def align(self, image: Image, to_frame: Floats, firm: bool) -> Match:
         """Gauss-Newton steps on an affine warp. The worse the fit, the stiffer its shape."""
-        total = np.zeros(6)
+        total, (middle_x, middle_y) = np.zeros(6), (self.size / 2).tolist()
         seen = _sample(image, to_frame, self.size)
         for _ in range(6):
             error = _pattern(seen, self._known) - self._pattern
@@ -152,14 +152,10 @@ class _Template:
                 self._hessian + np.diag(hold), self._jacobian @ error - hold * total
             )
             total += step
-            x, y, zoom, stretch, turn, shear = step
-            linear = np.array(
-                [[1 - zoom - stretch, turn - shear], [-turn - shear, 1 - zoom + stretch]]
-            )
-            shift = self.size / 2 - linear @ self.size / 2 - np.clip((x, y), -1.5, 1.5)
-            to_frame = _after(to_frame, np.column_stack([linear, shift]))
+            x, y, *shape = step.tolist()
+            to_frame = to_frame @ _undoing(x, y, shape, middle_x, middle_y)
             seen = _sample(image, to_frame, self.size)
-            if np.abs(step[:2]).max() + np.abs(step[2:]).max() * self.size.max() / 2 < 0.15:
+            if max(abs(x), abs(y)) + max(map(abs, shape)) * max(middle_x, middle_y) < 0.15:
                 break
         pattern = _pattern(seen, self._known)
         a, b = (_centred(p.reshape(seen.shape)[self._text]) for p in (pattern, self._pattern))
@@ -174,7 +170,7 @@ class _Template:
 
 def _centred(picture: Image, known: Image | None = None) -> Floats:
     """Flattened, without each channel's mean, and 0 where it is not known."""
-    centred = picture - np.array(cv2.mean(picture, known)[:3], np.float32)
+    centred = cv2.subtract(picture.astype(np.float32), np.array(cv2.mean(picture, known)))
     return np.ravel(centred if known is None else centred * known[..., None])
 
 
@@ -189,31 +185,58 @@ def _pixel_centres(size: Floats) -> Floats:
     return np.indices(size.tolist()).T + 0.5
 
 
+def _grey(picture: Image) -> Image:
+    """The place is found as well without colour, in a third of the time."""
+    return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+
+
+@cache
+def _penalties(reach: int) -> Floats:
+    offsets = np.linspace(-1, 1, 2 * reach + 1, dtype=np.float32) ** 2
+    return np.asarray(DISTANCE_PENALTY * (offsets[:, None] + offsets))
+
+
+# The rest is plain arithmetic, since on a few numbers NumPy takes ten times as long.
+
+
+def _undoing(x: float, y: float, shape: list[float], middle_x: float, middle_y: float) -> Floats:
+    """The (3, 3) matrix that takes back a small shift, and a change of shape about the middle."""
+    zoom, stretch, turn, shear = shape
+    a, b, c, d = -zoom - stretch, turn - shear, -turn - shear, -zoom + stretch
+    right = -a * middle_x - b * middle_y - min(max(x, -1.5), 1.5)
+    down = -c * middle_x - d * middle_y - min(max(y, -1.5), 1.5)
+    return np.array([[1 + a, b, right], [c, 1 + d, down], [0, 0, 1]])
+
+
 def _after(second: Floats, first: Floats) -> Floats:
     return np.asarray(second @ np.vstack([first, (0, 0, 1)]))
 
 
 def _affine(box: Quad, quad: Quad) -> Floats:
     """The (2, 3) matrix that takes an upright rectangle nearest to a quad."""
-    across = (quad[1] + quad[2] - quad[0] - quad[3]) / (2 * (box[2, 0] - box[0, 0]))
-    down = (quad[2] + quad[3] - quad[0] - quad[1]) / (2 * (box[2, 1] - box[0, 1]))
-    linear = np.column_stack([across, down]).astype(np.float64)
-    return np.column_stack([linear, quad.mean(0) - linear @ box.mean(0)])
+    (left, top), _, (right, bottom), _ = box.tolist()
+    rows = []
+    for a, b, c, d in quad.T.tolist():
+        across, down = (
+            (b + c - a - d) / (2 * (right - left)),
+            (c + d - a - b) / (2 * (bottom - top)),
+        )
+        middle = across * (left + right) / 2 + down * (top + bottom) / 2
+        rows.append((across, down, (a + b + c + d) / 4 - middle))
+    return np.array(rows)
 
 
 def _moved(matrix: Floats, x: float, y: float) -> Floats:
-    return np.column_stack([matrix[:, :2], matrix @ (x, y, 1)])
+    return np.array([(a, b, a * x + b * y + c) for a, b, c in matrix.tolist()])
 
 
 def _sample(image: Image, to_image: Floats, size: Floats) -> Image:
     """The picture of `size` whose pixels `to_image` maps into `image`, averaged when it shrinks."""
-    density = min(math.ceil(np.abs(to_image[:, :2]).max() - 0.3), 4) or 1
-    fine = to_image / (density, density, 1)
-    fine[:, 2] += fine[:, :2].sum(1) / 2 - 0.5
+    rows, (width, height) = to_image.tolist(), size.tolist()
+    n = min(math.ceil(max(abs(value) for row in rows for value in row[:2]) - 0.3), 4) or 1
+    fine = np.array([(a / n, b / n, c + (a + b) / (2 * n) - 0.5) for a, b, c in rows])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     picture = cv2.warpAffine(
-        image, fine, (size * density).tolist(), flags=flags, borderMode=cv2.BORDER_REPLICATE
+        image, fine, (n * width, n * height), None, flags, cv2.BORDER_REPLICATE
     )
-    return (
-        cv2.resize(picture, size.tolist(), interpolation=cv2.INTER_AREA) if density > 1 else picture
-    )
+    return cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA) if n > 1 else picture

@@ -12,8 +12,8 @@ from torch.nn.functional import ctc_loss, kl_div
 
 from farread.arrays import Floats
 from farread.device import best_device
+from farread.models.engines.onnx_runtime import OnnxRuntime
 from farread.models.reader import STUDENT_KEY, classes_of, strip_height_px
-from farread.models.runtime import Network
 from farread.models.settings import RAPIDOCR
 from farread.recipe import Training
 from farread.sampling.scenes import Scene
@@ -42,7 +42,7 @@ class ReaderPupil:
         names = self._network.graph.weight_names(before=HEAD)
         self.weights = self._network.learn(names[: round(EARLY_SHARE * len(names))])
         self._teacher = TrainableNetwork(teacher, best_device())
-        onnx_network = Network(teacher, cpu_only=True)
+        onnx_network = OnnxRuntime(teacher)
         self._classes = {letter: n for n, letter in enumerate(classes_of(onnx_network))}
         self._height_px, self._strips = strip_height_px(onnx_network), Strips(scenes, self._classes)
 

@@ -1,0 +1,1 @@
+"""What runs an ONNX model. `choice` picks the fastest that this machine has."""

@@ -1,0 +1,24 @@
+"""Which engine runs a model."""
+
+import contextlib
+import importlib.util
+import platform
+
+from farread.hardware import note_no_cuda, wants_cuda
+from farread.models.engines.onnx_runtime import OnnxRuntime, has_cuda
+from farread.models.engines.open_vino import OpenVino
+from farread.models.engines.protocol import Network, Pace
+
+
+def open_network(model: bytes, pace: Pace) -> Network:
+    if wants_cuda():
+        if not has_cuda():
+            note_no_cuda("onnxruntime-gpu is not installed in place of onnxruntime")
+        elif (network := OnnxRuntime(model, try_cuda=True)).is_on_gpu:
+            return network
+        else:
+            note_no_cuda("ONNX Runtime could not start CUDA; check the driver, CUDA and cuDNN")
+    if platform.machine() in ("x86_64", "AMD64") and importlib.util.find_spec("openvino"):
+        with contextlib.suppress(RuntimeError):  # it lacks an operator
+            return OpenVino(model, pace)
+    return OnnxRuntime(model)
