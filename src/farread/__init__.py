@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from farread.verbs.correcting import correct
     from farread.verbs.demo import demo
     from farread.verbs.detecting import detect, load
+    from farread.verbs.estimating import estimate
     from farread.verbs.evaluating import evaluate
     from farread.verbs.exporting import export
     from farread.verbs.learning import label, learn, train
@@ -23,6 +24,7 @@ __all__ = [
     "correct",
     "demo",
     "detect",
+    "estimate",
     "evaluate",
     "export",
     "label",
@@ -38,6 +40,7 @@ _HOMES = {
     "correct": "verbs.correcting",
     "demo": "verbs.demo",
     "detect": "verbs.detecting",
+    "estimate": "verbs.estimating",
     "evaluate": "verbs.evaluating",
     "export": "verbs.exporting",
     "label": "verbs.learning",

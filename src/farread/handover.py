@@ -9,17 +9,19 @@ from farread.report.page import render_report
 from farread.run.job import Job
 from farread.run.plan import last_round
 from farread.run.results import summarise_inputs
+from farread.run.rounds import Round
 from farread.run.store import Store
 from farread.run.student import FILES, StudentCard, student_files
 
 
-def hand_over(job: Job, artifacts: Store, folder: Store) -> Verdict:
+def verdict_of(last: Round, artifacts: Store) -> Verdict:
+    return judge(*(artifacts.load(t.key, Proof) for t in (last.prove, last.prove_on_sample) if t))
+
+
+def hand_over(job: Job, artifacts: Store, folder: Store) -> None:
     """Write both into `folder`, the run's top level. Needs every task done."""
     last, inputs = last_round(job, artifacts), summarise_inputs(job, artifacts)
-    proofs = (
-        artifacts.load(task.key, Proof) for task in (last.prove, last.prove_on_sample) if task
-    )
-    verdict = judge(*proofs)
+    verdict = verdict_of(last, artifacts)
     detector, reader = last.prove.student
     card = StudentCard(
         replace(job.detector, model=detector),
@@ -36,4 +38,3 @@ def hand_over(job: Job, artifacts: Store, folder: Store) -> Verdict:
         if name not in files and folder.has(f"student/{name}"):
             folder.delete(f"student/{name}")
     folder.write("report.html", render_report(job, artifacts, last, inputs, verdict).encode())
-    return verdict

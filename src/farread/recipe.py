@@ -28,6 +28,8 @@ else:
 
 MIN_DEPLOY_PX = 128
 MAX_RECIPE_BYTES = 2**20
+MAX_RECIPE_DOTS = 4000
+"""The time and memory that tomllib takes over a dotted key grow with the square of its parts."""
 
 _LENGTH = r"([0-9]{1,6}|[0-9]{1,3}(\.[0-9]{1,6})?%)"
 MASK_PATTERN = rf"\A((top|bottom|left|right)={_LENGTH}|{_LENGTH}(,{_LENGTH}){{3}})\Z"
@@ -198,6 +200,8 @@ def with_mask(recipe: Recipe, mask: tuple[str, ...]) -> Recipe:
 
 def parse_recipe(text: str, place: object = "recipe") -> Recipe:
     """From a name or from TOML, which is never taken for a path."""
+    if len(text) > MAX_RECIPE_BYTES or text.count(".") > MAX_RECIPE_DOTS:
+        raise InputError(f"{place}: too large for a recipe")
     try:
         return NAMED.get(text) or msgspec.convert(_spelt(tomllib.loads(text), Recipe), Recipe)
     except (ValueError, msgspec.ValidationError, RecursionError) as error:

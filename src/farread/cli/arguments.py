@@ -66,6 +66,11 @@ def build_parser() -> argparse.ArgumentParser:
         add_deploy_size(start)
         add_mask(start)
         start.add_argument(
+            "--dry-run",
+            action="store_true",
+            help="only estimate time, disk and tracks, from a sample of the footage",
+        )
+        start.add_argument(
             "--holdout",
             nargs="+",
             action="extend",

@@ -49,6 +49,8 @@ def _run(verb: str, options: dict[str, Any]) -> int:
         return int(getattr(remote, verb)(**options))
     from farread.cli.summary import summarise
 
+    if options.pop("dry_run", False):
+        verb, options["train"] = "estimate", verb == "learn"
     print(summarise(getattr(farread, verb)(**options)))
     return 0
 

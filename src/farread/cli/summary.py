@@ -5,7 +5,9 @@ import json
 import shlex
 from pathlib import Path
 
+from farread.cli.estimates import describe_estimate
 from farread.cli.terminal import printable
+from farread.forecast.scaling import Estimate
 from farread.report import wording
 from farread.run.results import Result
 from farread.verbs.correcting import Corrections
@@ -15,13 +17,15 @@ from farread.verbs.evaluating import Evaluation
 MAX_LISTED = 20
 
 
-def summarise(outcome: Corrections | Demo | Result | list[Path] | Evaluation) -> str:
+def summarise(outcome: Corrections | Demo | Estimate | Result | list[Path] | Evaluation) -> str:
     if isinstance(outcome, Evaluation):
         return json.dumps(dataclasses.asdict(outcome, dict_factory=_rounded))
     if isinstance(outcome, list):
         lines = [f"Wrote {outcome[0]}" + (f" and {len(outcome) - 1} more" if outcome[1:] else "")]
     elif isinstance(outcome, Corrections):
         lines = _corrections(outcome)
+    elif isinstance(outcome, Estimate):
+        lines = describe_estimate(outcome)
     elif isinstance(outcome, Demo):
         truth = _table("On unseen clips, against exact truth", wording.rows(outcome.on_truth))
         next_step = "Next:    farread learn YOUR_VIDEOS --out run"

@@ -11,17 +11,27 @@ from xml.etree.ElementTree import Element
 from farread.atomic import replacing
 from farread.errors import InputError
 
+MAX_DEPTH = 32
+
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class _WithoutEntities(ElementTree.TreeBuilder):
+    def doctype(self, *_: str) -> None:
+        raise ValueError("labels have no DOCTYPE, whose entities could grow without bound")
 
 
 def parse(file: IO[bytes], path: Path, event: str = "end") -> Iterator[Element]:
     """Each element once it is whole, or with `start` once it opens."""
     try:
-        # Expat loads no outside entity, and since 2.4 stops those that multiply.
-        for _, node in ElementTree.iterparse(file, [event]):  # type: ignore[list-item]  # noqa: S314
-            node.tag = node.tag.casefold()
-            node.attrib = {name.casefold(): value for name, value in node.items()}
-            yield node
+        depth, parser = 0, ElementTree.XMLParser(target=_WithoutEntities())  # noqa: S314
+        for happened, node in ElementTree.iterparse(file, ["start", "end"], parser):  # noqa: S314
+            if (depth := depth + (1 if happened == "start" else -1)) > MAX_DEPTH:
+                raise InputError(f"{path}: its elements are nested over {MAX_DEPTH} deep")
+            if happened == event:
+                node.tag = node.tag.casefold()
+                node.attrib = {name.casefold(): value for name, value in node.items()}
+                yield node
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise InputError(f"{path}: not well-formed XML ({error})") from error
 

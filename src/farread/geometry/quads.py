@@ -1,4 +1,7 @@
-"""Measuring, comparing and cutting out quads."""
+"""Measuring, comparing and cutting out quads.
+
+What runs for every label uses plain numbers, since on eight of them NumPy takes ten times as long.
+"""
 
 import math
 from collections.abc import Iterable
@@ -60,9 +63,15 @@ def grow(quad: Quad, margin_px: float, end_margin_px: float | None = None) -> Qu
     width, height = sides_px(quad)
     ends = (margin_px if end_margin_px is None else end_margin_px) / max(width, 1e-6)
     edges = margin_px / max(height, 1e-6)
-    u, v = rectangle(-ends, -edges, 1 + ends, 1 + edges).T
-    weights = np.stack([(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v], axis=1)
-    return np.asarray(weights @ quad, np.float32)
+    own, beside = (1 + ends) * (1 + edges), -ends * (1 + edges)
+    opposite, below = ends * edges, -(1 + ends) * edges
+    weights = [
+        [own, beside, opposite, below],
+        [beside, own, below, opposite],
+        [opposite, below, own, beside],
+        [below, opposite, beside, own],
+    ]
+    return np.dot(weights, quad).astype(np.float32)
 
 
 def squared(quad: Quad) -> Quad:
@@ -92,7 +101,15 @@ def is_inside(quad: Quad, width: int, height: int, margin_px: float = 0) -> bool
 
 def touches(quad: Quad, width: int, height: int) -> bool:
     """Whether the quad's bounding box reaches into a picture of that size."""
-    return bool(((quad.max(0) > 0) & (quad.min(0) < (width, height))).all())
+    xs, ys = quad.T.tolist()
+    return bool(max(xs) > 0 and max(ys) > 0 and min(xs) < width and min(ys) < height)
+
+
+def window_of(quad: Quad, width: int, height: int) -> tuple[int, int, int, int]:
+    """The left, top, right and bottom of the pixels that it touches in a picture of that size."""
+    xs, ys = quad.T.tolist()
+    left, top = max(math.floor(min(xs)), 0), max(math.floor(min(ys)), 0)
+    return left, top, min(math.ceil(max(xs)), width), min(math.ceil(max(ys)), height)
 
 
 def areas(quads: Quads) -> Floats:

@@ -95,5 +95,5 @@ def _alphabet_in(path: Path) -> str:
         # Every scalar stays a string, so the letters `~`, `=` and `0` come through as written.
         config = yaml.load(path.read_bytes(), yaml.BaseLoader)  # noqa: S506
         return "\n".join(config["PostProcess"]["character_dict"])
-    except (yaml.YAMLError, KeyError, TypeError) as error:
+    except (yaml.YAMLError, KeyError, TypeError, RecursionError) as error:
         raise InputError(f"{path}: no list of letters under PostProcess: character_dict") from error

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from farread.arrays import Floats, Image
@@ -17,10 +18,10 @@ class Normalisation:
 
     def apply(self, image: Image) -> Floats:
         """float32 (3, height, width)."""
-        planes = image.transpose(2, 0, 1).astype(np.float32, order="C")
-        for plane, mean, deviation in zip(planes, self.mean, self.deviation, strict=True):
-            plane -= 255 * mean
-            plane *= 1 / (255 * deviation)
+        planes = np.empty((3, *image.shape[:2]), np.float32)
+        for number, channel in enumerate(cv2.split(image)):
+            levels = (np.arange(256) / 255 - self.mean[number]) / self.deviation[number]
+            cv2.LUT(channel, levels.astype(np.float32), planes[number])
         return planes
 
 

@@ -16,6 +16,7 @@ VERTICAL_ASPECT = 1.5
 """A box this much taller than wide holds text that runs downward."""
 
 MAX_SCALE = 8
+MAX_SCALED_PIXELS = 2**28
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ class Spotter:
             raise InputError("a picture must be a uint8 array of shape (height, width, 3), in BGR")
         size = np.array(image.shape[1::-1], np.float32)
         scaled_size = np.maximum(np.round(size * scale), 1)
+        if scale > 1 and scaled_size.prod() > MAX_SCALED_PIXELS:
+            raise InputError(f"a scale of {scale} makes over {MAX_SCALED_PIXELS:,} pixels")
         method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
         scaled = cv2.resize(image, scaled_size.astype(int).tolist(), interpolation=method)
         found = self.detector.detect(scaled, min_score)

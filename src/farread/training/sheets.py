@@ -74,6 +74,8 @@ class Sheets:
 
 
 def _teachable(tile: Tile) -> Tile:
+    if not tile.words:
+        return tile
     quads, whole = stack(tile.words), rectangle(0, 0, *tile.image.shape[1::-1])
     heights, shown = np.array(list(map(height_px, quads))), intersections(quads, whole[None])[:, 0]
     is_cut = shown < np.minimum(MIN_SHOWN_SQUARES * heights**2, 0.9 * areas(quads))

@@ -1,13 +1,14 @@
 """What the detector should output for a picture, and where that is known."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
 from farread.arrays import Floats, Quad
 from farread.geometry.kernels import STOCK_UNCLIP_RATIO, kernel_of, padded
-from farread.geometry.quads import areas, grow, height_px
+from farread.geometry.quads import grow, height_px, sides_px, window_of
 
 MIN_KERNEL_PX = 3.0
 """Decoders drop thinner kernels. A taller floor makes the boxes of the farthest text too loose."""
@@ -16,7 +17,7 @@ PADDING_RAMP_PX = (9, 16)
 """Words are taught with no padding below the first height, and all of it above the second."""
 
 USUAL_AREA_PX = 450
-WORD_WEIGHTS = (0.6, 2.5)
+MIN_WORD_WEIGHT, MAX_WORD_WEIGHT = 0.6, 2.5
 """The fewer a word's pixels, the more each weighs, or near words would drown out far ones."""
 
 RIM_PX = 2
@@ -41,31 +42,27 @@ def draw_targets(
 
     `is_complete` says that all its text is labelled.
     """
-
-    def union(quads: Iterable[Quad]) -> Floats:
-        covered = np.zeros(size[::-1], np.float32)
-        for quad in quads:
-            _cover(covered, quad)
-        return covered
-
-    doubted = () if is_complete else words
-    around = union(grow(q, *np.multiply(NEIGHBOURHOOD_HEIGHTS, height_px(q))) for q in doubted)
-    unknown = union(grow(quad, IGNORE_MARGIN_PX) for quad in ignored)
-    weights = np.minimum(1 - (1 - NEIGHBOURHOOD_WEIGHT) * around, 1 - unknown)
-    kernels = union(kernel_of(quad, STOCK_UNCLIP_RATIO, MIN_KERNEL_PX) for quad in words)
+    kernels, weights = np.zeros(size[::-1], np.float32), np.ones(size[::-1], np.float32)
+    for quad in () if is_complete else words:
+        margins = (heights * height_px(quad) for heights in NEIGHBOURHOOD_HEIGHTS)
+        _fill(weights, grow(quad, *margins), NEIGHBOURHOOD_WEIGHT)
+    for quad in ignored:
+        _fill(weights, grow(quad, IGNORE_MARGIN_PX), 0)
     # A word and its rim count even in an ignore region: that keeps boxes tight and lines apart.
     for quad in words:
-        weight = np.clip((USUAL_AREA_PX / max(areas(quad[None])[0], 1)) ** 0.5, *WORD_WEIGHTS)
-        cv2.fillConvexPoly(
-            weights, (grow(quad, RIM_PX) - 0.5).round().astype(np.int32), float(weight)
-        )
+        weight = math.sqrt(USUAL_AREA_PX / max(math.prod(sides_px(quad)), 1))
+        _fill(weights, grow(quad, RIM_PX), min(max(weight, MIN_WORD_WEIGHT), MAX_WORD_WEIGHT))
+        _cover(kernels, kernel_of(quad, STOCK_UNCLIP_RATIO, MIN_KERNEL_PX))
     return kernels, weights
+
+
+def _fill(weights: Floats, quad: Quad, weight: float) -> None:
+    cv2.fillConvexPoly(weights, np.rint(quad - 0.5).astype(np.int32), weight)
 
 
 def _cover(covered: Floats, quad: Quad) -> None:
     """Mark the share of each pixel inside the quad: a far kernel is too thin for whole rows."""
-    left, top = np.clip(np.floor(quad.min(0)), 0, covered.shape[::-1]).astype(int)
-    right, bottom = np.clip(np.ceil(quad.max(0)), 0, covered.shape[::-1]).astype(int)
+    left, top, right, bottom = window_of(quad, *covered.shape[::-1])
     if left < right and top < bottom:
         fine = np.zeros((4 * (bottom - top), 4 * (right - left)), np.uint8)
         corners = np.round(((quad - (left, top)) * 4 - 0.5) * 16).astype(np.int32)

@@ -4,8 +4,11 @@ torch takes seconds and a gigabyte to load, which labelling and reports should n
 imported only inside these functions.
 """
 
+import itertools
 import logging
 import pkgutil
+import statistics
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -14,7 +17,8 @@ from msgspec.structs import replace
 
 from farread.errors import InputError
 from farread.models.families import PP_OCR, family_of
-from farread.recipe import Training
+from farread.models.pair import ModelPair
+from farread.recipe import Recipe, Training
 from farread.sampling.scenes import Scene
 from farread.stopping import check_stop
 from farread.training.tuning import Tuning, reads_worse, tune
@@ -22,6 +26,8 @@ from farread.training.tuning import Tuning, reads_worse, tune
 if TYPE_CHECKING:
     from farread.training.loop import Trainer
     from farread.training.pupils.protocol import Pupil
+
+TIMED_STEPS = 12
 
 logger = logging.getLogger("farread")
 
@@ -118,6 +124,26 @@ def train_reader(course: Course) -> bytes:
         pass
     student = pupil.export(trainer.blended(course.settings.steps))
     return course.teacher if reads_worse(student, course.teacher, course.tuning_scenes) else student
+
+
+def seconds_a_step(
+    teacher: ModelPair, scenes: Sequence[Scene], recipe: Recipe
+) -> tuple[float, float]:
+    """Of the detector's training on this machine, and of the reader's."""
+    from farread.training.graph import UnsupportedGraphError
+    from farread.training.loop import Trainer
+    from farread.training.pupils.reader import ReaderPupil
+
+    def timed(pupil: "Pupil") -> float:
+        steps = Trainer(pupil, replace(recipe.training, steps=TIMED_STEPS + 1)).run(lambda _: None)
+        times = [time.perf_counter() for _ in itertools.islice(steps, TIMED_STEPS)]
+        return statistics.median(b - a for a, b in itertools.pairwise(times))
+
+    detector = timed(pupil_for(teacher.detector, scenes, recipe.training))
+    try:
+        return detector, timed(ReaderPupil(teacher.reader, scenes, recipe.reader_training))
+    except UnsupportedGraphError:
+        return detector, 0
 
 
 def _steps(trainer: "Trainer", course: Course) -> Iterator[None]:

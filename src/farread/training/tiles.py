@@ -178,6 +178,8 @@ class Tiles:
         order = [1, 0, 3, 2] if np.linalg.det(linear) < 0 else slice(None)
 
         def placed(quads: Quads) -> list[Quad]:
+            if not len(quads):
+                return []
             moved = transform((quads[:, order] - (left, top)) * scaled_size / window, matrix)
             return [quad for quad in moved if touches(quad, *size)]
 

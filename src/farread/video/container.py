@@ -7,11 +7,14 @@ import av
 from av.container import InputContainer
 
 from farread.errors import InputError
-from farread.video.pictures import check_size
+from farread.video.pictures import MAX_PIXELS, check_size
 from farread.video.sources import Source
 
 # Playlists are left out because they make FFmpeg open other files and URLs.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,h264,hevc,ivf,mxf,yuv4mpegpipe,gif"
+
+_LIMIT = {"max_pixels": str(MAX_PIXELS)}
+"""For the decoders, which allocate a frame before we can see its size."""
 
 
 @contextmanager
@@ -20,7 +23,7 @@ def open_video(source: Source) -> Iterator[tuple[InputContainer, av.VideoStream]
     with source.open(path := source.path) as file:
         options = {"format_whitelist": _CONTAINERS}
         try:
-            container = av.open(file, "r", container_options=options)
+            container = av.open(file, "r", options=_LIMIT, container_options=options)
         except (av.FFmpegError, OSError) as error:
             file.seek(0)
             raise InputError(f"{path}: the file is {_fault(file.read(8))}") from error
@@ -30,6 +33,7 @@ def open_video(source: Source) -> Iterator[tuple[InputContainer, av.VideoStream]
             if (stream := min(streams, key=_looks_like_a_cover, default=None)) is None:
                 raise InputError(f"{path}: the file holds no video stream that can be decoded")
             check_size(path, stream.cctx.width, stream.cctx.height)
+            stream.cctx.options = dict(_LIMIT)
             stream.cctx.thread_type = "SLICE"  # with frame threads, an error takes good ones along
             yield container, stream
 

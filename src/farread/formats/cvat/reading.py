@@ -20,6 +20,9 @@ from farread.formats.parsing import MAX_TEXT_BYTES, corners, number
 from farread.geometry.quads import rectangle, transform
 
 IN_ZIP = "annotations.xml"
+MAX_PACKING = 300
+"""How many times its size a zip file may unpack to. Nothing but a bomb comes near."""
+
 MAX_FRAMES = 2_000_000
 """Of a task, and of the boxes that are filled in between keyframes. Nine hours at 60 a second."""
 
@@ -31,8 +34,9 @@ def read_cvat(path: Path) -> list[Labelled]:
             return _read(file, path)
     try:
         with zipfile.ZipFile(path) as archive, archive.open(IN_ZIP) as packed:
-            if archive.getinfo(IN_ZIP).file_size > MAX_TEXT_BYTES:
-                raise InputError(f"{path}: unpacked, it is over {MAX_TEXT_BYTES // 2**30} GB")
+            limit = min(2**22 + MAX_PACKING * path.stat().st_size, MAX_TEXT_BYTES)
+            if archive.getinfo(IN_ZIP).file_size > limit:
+                raise InputError(f"{path}: it unpacks to over {limit:,} bytes; unzip it yourself")
             return _read(packed, path)
     except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError, EOFError) as error:
         raise InputError(f"{path}: not a whole zip file with CVAT's {IN_ZIP} in it") from error

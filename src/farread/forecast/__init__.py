@@ -1,0 +1,1 @@
+"""What a run would cost, from a trial on a sample of its footage."""
