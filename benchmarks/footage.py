@@ -6,6 +6,7 @@ with a clock in the corner and a keyframe every second.
 
 import argparse
 import contextlib
+import itertools
 import time
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -15,6 +16,7 @@ import av
 import cv2
 import numpy as np
 from scoring import rapidocr_models
+from timing.reels import write_looped
 
 import farread
 from farread.arrays import Image
@@ -28,7 +30,6 @@ ABOVE_CARS = 0.45
 """Only so much of the top is used, and mirrored to fill the frame: number plates are text."""
 
 LOOP_SECONDS, LOOPS = 10, 6
-"""Encoding is slow, so the same packets are written several times."""
 
 
 def to_and_fro(video: Path, start: int) -> Iterator[Image]:
@@ -44,26 +45,13 @@ def to_and_fro(video: Path, start: int) -> Iterator[Image]:
 
 def write(path: Path, images: Iterable[Image], loops: int) -> Path:
     noise = np.random.default_rng(0).integers(6, size=(3, *SIZE[::-1], 3), dtype=np.uint8)
-    with av.open(path, "w") as container:
-        options = {"preset": "ultrafast", "b": "40M", "g": str(RATE), "coder": "1"}
-        stream = container.add_stream("libx264", RATE, options)
-        stream.cctx.width, stream.cctx.height = SIZE
-        packets = []
-        for number, image in enumerate(images):
-            shown = cv2.add(image, noise[number % 3])
-            cv2.putText(shown, f"REC 11:30:2{number // RATE}", (60, 2110), 0, 2, (255, 255, 255), 4)
-            packets += stream.encode(av.VideoFrame.from_ndarray(shown.astype(np.uint8), "bgr24"))
-        packets += stream.encode(None)
-        for number, packet in enumerate(packets * loops):
-            copy = av.Packet(bytes(packet))
-            copy.stream, copy.time_base, copy.is_keyframe = (
-                stream,
-                packet.time_base,
-                packet.is_keyframe,
-            )
-            copy.pts = copy.dts = number
-            container.mux(copy)
-    return path
+
+    def filmed(number: int, image: Image) -> Image:
+        shown = cv2.add(image, noise[number % 3])
+        clock = f"REC 11:30:2{number // RATE}"
+        return cv2.putText(shown, clock, (60, 2110), 0, 2, (255, 255, 255), 4)
+
+    return write_looped(path, itertools.starmap(filmed, enumerate(images)), RATE, loops, b="40M")
 
 
 def label_seconds(video: Path, recipe: Recipe) -> float:

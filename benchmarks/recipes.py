@@ -1,6 +1,6 @@
 """Compare the recipes over three seeds, and the default with each ingredient taken out.
 
-It goes on from the folder that learning.py made: every row starts from that run's first labels, and
+It goes on from the folder that speed.py made: every row starts from that run's first labels, and
 trains for as many steps. Finished rows are kept, so a repeat goes on and prints them all.
 """
 
@@ -17,7 +17,8 @@ from typing import Any
 
 import msgspec
 from msgspec.structs import replace
-from scoring import FIGURES, farread, measure, parser_for
+from scoring import FIGURES, measure, parser_for
+from timing.meters import command_line
 
 from farread.formats.icdar import read_icdar
 from farread.geometry.quads import stack
@@ -79,7 +80,7 @@ def run_row(name: str, seed: int, args: argparse.Namespace) -> None:
     (found / "recipe.toml").write_bytes(msgspec.toml.encode(shared))
     if name == TRUE_LABELS:
         put_in_truth(RunFolder(run))
-    farread("train", run, "--recipe", found / "recipe.toml")
+    command_line("train", run, "--recipe", found / "recipe.toml")
     measure(run / "student", args.data, args.scorer, found)
 
 
@@ -110,7 +111,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=1, help="how many rows run at once")
     args = parser.parse_args()
     if not (args.out / "student" / FIGURES).exists():
-        parser.error("run learning.py with the same --out first")
+        parser.error("run speed.py with the same --out first")
     rows = [("teacher", 0), *((name, 0) for name in RECIPES | VARIANTS)]
     rows += [(name, seed) for seed in range(1, args.seeds) for name in RECIPES]
     wanted = (row for row in rows if args.only is None or row[0] in args.only)

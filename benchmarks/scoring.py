@@ -1,4 +1,4 @@
-"""Running the command line, and scoring a model with a reference scorer.
+"""Scoring a model with a reference scorer.
 
 DATA holds `street/train` and `street/test` (NAME.mp4 with NAME_GT.xml) and `stills` (NAME.jpg with
 gt_NAME.txt). The scorer is called as `SCORER labels|detection|stills TRUTH OUT` and prints JSON.
@@ -7,28 +7,16 @@ gt_NAME.txt). The scorer is called as `SCORER labels|detection|stills TRUTH OUT`
 import argparse
 import importlib.util
 import json
-import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from xml.etree import ElementTree
+
+from timing.meters import command_line
 
 from farread.models.settings import STOCK
 
 FIGURES = "figures.json"
-
-
-def farread(*arguments: str | Path) -> tuple[float, float]:
-    """Run the command line. Gives its seconds and its peak memory in GB."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "farread", *map(str, arguments)]
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
-    if status:
-        sys.exit(f"farread {arguments[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    ) / 1e9
 
 
 def score(scorer: Path, job: str, truth: Path, found: Path) -> dict[str, float]:
@@ -51,7 +39,7 @@ def keep_confident(found: Path, kept: Path) -> None:
 def measure(model: Path, data: Path, scorer: Path, out: Path) -> dict[str, float]:
     def detect(inputs: list[Path], name: str, scale: str = "1") -> float:
         options = ("--out", out / name, "--scale", scale, "--min-score", "0")
-        return farread("detect", *inputs, "--model", model, *options)[0]
+        return command_line("detect", *inputs, "--model", model, *options).seconds
 
     test, stills = data / "street" / "test", data / "stills"
     seconds = detect([test], "test")

@@ -11,6 +11,9 @@ from farread_services.stack.tools import SERVERS, install_tools
 
 TOOLS = Path(__file__).parent.parent / ".tools/servers"
 
+WORKERS = ("detection", "points", "fusion", "training")
+"""The default recipe gives the carrier service no work."""
+
 
 @contextmanager
 def fresh_stack(settings: Mapping[str, str]) -> Iterator[tuple[Stack, Client]]:

@@ -8,6 +8,7 @@ import farread
 from farread.recipe import Reading, Recipe, Training
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.register_profile("long", settings.get_profile("seeded"), max_examples=2000)
 settings.load_profile("seeded")
 
 

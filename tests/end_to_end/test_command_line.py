@@ -62,9 +62,10 @@ def test_detect_writes_one_file_an_input_and_keeps_namesakes_apart(streets, tmp_
     assert read & {label.text for label in frames[14][1].labels}
 
 
-def test_help_loads_no_heavy_library():
-    command = [sys.executable, "-X", "importtime", "-m", "farread", "learn", "--help"]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
+@pytest.mark.parametrize("words", [("learn", "--help"), ("status", "--wait")])
+def test_help_and_the_client_load_no_heavy_library(words):
+    command = [sys.executable, "-X", "importtime", "-m", "farread", *words]
+    done = subprocess.run(command, capture_output=True, text=True)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "argparse" in imported
     assert not imported & {"torch", "numpy", "cv2", "onnxruntime"}

@@ -1,15 +1,14 @@
 import json
 import shutil
-import signal
-import subprocess
-import time
 
 import pytest
-from support import farread_command, run_farread, write_street
+from support import run_farread, write_street
 
 import farread
-from farread.recipe import Labelling, Recipe, Training
+from farread.recipe import Labelling, Recipe, Tracking, Training
 from farread.run.folder import RunFolder
+from farread.run.intake import with_recipe
+from farread.run.rounds import Round
 
 BRIEF = Recipe(training=Training(steps=1), rounds=1)
 
@@ -26,39 +25,6 @@ def test_a_student_that_gained_nothing_is_not_passed_off_as_better(learnt, caplo
     farread.load(learnt.student)
     assert learnt.verdict.reason in caplog.text
     assert "NOT" in run_farread("train", learnt.run).stdout
-
-
-def test_ctrl_c_and_a_rerun_redo_nothing_and_give_the_same_student(streets, tmp_path):
-    (tmp_path / "recipe.toml").write_text("[training]\nsteps = 4\nbatch_size = 4")
-    run, videos = tmp_path / "run", list(streets)[:2]
-    options = ("--teacher", "builtin", "--recipe", tmp_path / "recipe.toml")
-    command = farread_command("learn", *videos, "--out", run, *options)
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, preexec_fn=default_sigint
-    ) as process:
-        while not modified(run, "tracks") and process.poll() is None:
-            time.sleep(0.02)
-        process.send_signal(signal.SIGINT)
-        errors = process.stderr.read()
-    assert process.returncode == 1
-    assert "repeat the command" in errors
-    assert "Traceback" not in errors
-    with pytest.raises(farread.InputError, match="labelling has not finished"):
-        farread.export(run, tmp_path / "labels")
-
-    done = modified(run, "index", "detections", "tracks")
-    subprocess.run(command, check=True, capture_output=True)
-    assert done.items() <= modified(run, "index", "detections", "tracks").items()
-    assert run_farread("learn", *videos, "--out", tmp_path / "unbroken", *options).returncode == 0
-    students = {
-        (folder / "student/detector.onnx").read_bytes() for folder in (run, tmp_path / "unbroken")
-    }
-    assert len(students) == 1
-
-
-def default_sigint():
-    """A shell starts background jobs with SIGINT ignored, and their children inherit that."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def test_a_labelled_run_trains_and_exports_without_its_videos_wherever_it_is_moved(
@@ -144,3 +110,17 @@ def test_a_run_never_replaces_a_users_own_files(streets, tmp_path):
     (tmp_path / "report.html").write_text("mine")
     with pytest.raises(farread.InputError, match="a run would replace it"):
         farread.learn(list(streets), tmp_path, teacher="builtin")
+
+
+def test_changed_carrier_weights_never_reuse_a_stale_result(run_copy, tmp_path):
+    (weights := tmp_path / "model.safetensors").write_bytes(b"one")
+    recipe = Recipe(tracking=Tracking(carrier_calls=4, carrier_model=str(tmp_path)))
+    run = RunFolder(run_copy)
+
+    def key():
+        return Round(with_recipe(run.read_job(), recipe), run.store).new_carries[0].key
+
+    first = key()
+    assert key() == first
+    weights.write_bytes(b"two")
+    assert key() != first

@@ -114,7 +114,7 @@ ENTITY_BOMB = '<!DOCTYPE a [<!ENTITY e0 "boom">{}]><Frames>&e9;</Frames>'.format
         (PLAIN.replace(CORNERS[0], ""), "has 3 points, not 4"),
         (PLAIN[:-4], "not well-formed"),
         ("<annotations/>", "not <annotations>"),
-        (ENTITY_BOMB, "amplification"),
+        (ENTITY_BOMB, "may declare entities"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_name_and_the_cause(tmp_path, content, cause):

@@ -73,8 +73,8 @@ def test_the_cameras_turning_is_measured():
     scene = draw_clutter(640, 360, np.random.default_rng(3))
     turn = cv2.getRotationMatrix2D((320, 180), 0.8, 1)
     turn[:, 2] += (5, -3)
-    meter = ShakeMeter()
-    meter.measure(scene)
-    measured = meter.measure(cv2.warpAffine(scene, turn, (640, 360), borderMode=cv2.BORDER_REFLECT))
+    frames = [(0, scene), (1, cv2.warpAffine(scene, turn, (640, 360), None, 1, cv2.BORDER_REFLECT))]
+    there, back = (list(ShakeMeter().poses(way))[1][2] for way in (frames, frames[::-1]))
     corners = box(100, 60, 440, 240)
-    assert transform(corners, measured) == pytest.approx(transform(corners, turn), abs=0.7)
+    assert transform(corners, there) == pytest.approx(transform(corners, turn), abs=0.7)
+    assert transform(transform(corners, there), back) == pytest.approx(corners, abs=0.01)

@@ -37,6 +37,7 @@ spec:
           command: [farread, serve, {{ $name }}, "--listen=0.0.0.0:50051", "--metrics=0.0.0.0:9090"]
           ports: [{name: grpc, containerPort: 50051}, {name: metrics, containerPort: 9090}]
           env: {{- include "farread.env" $ | nindent 12 }}
+            - {name: FARREAD_DEVICE, value: {{ ternary "cuda" "cpu" $service.gpu }}}
           volumeMounts: {{- include "farread.mounts" $ | nindent 12 }}
           resources: {{ toJson (mergeOverwrite $service.resources $gpus) }}
           # Twenty minutes to download models. Tasks run beside the probes, so they may take any time.

@@ -2,19 +2,19 @@
 
 from tqdm import tqdm
 
-from farread.forecast.scaling import Cost, Estimate
+from farread.forecast.scaling import Estimate
 
 
 def describe_estimate(found: Estimate) -> list[str]:
-    costs = {"Labelling:": found.labelling, "Training:": found.training}
-    known = {name: cost for name, cost in costs.items() if cost}
-    total = Cost(sum(c.seconds for c in known.values()), sum(c.disk_bytes for c in known.values()))
+    costs = {"Labelling:": (total := found.labelling)}
+    if found.training:
+        costs |= {"Training:": found.training, "In all:": (total := total + found.training)}
     lines = [
         f"Sampled {_time(found.sampled_seconds)} of {_time(found.footage_seconds)} of footage. "
         "On this machine, expect about:",
         *(
             f"  {name:<11}{_time(cost.seconds)}, and {_size(cost.disk_bytes)} of disk"
-            for name, cost in (known | {"In all:": total} if found.training else known).items()
+            for name, cost in costs.items()
         ),
         f"  {'Tracks:':<11}{_about(found.tracks)}, with {_about(found.labels)} labels, "
         f"{_about(found.far_labels)} of them far",

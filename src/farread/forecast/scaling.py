@@ -1,6 +1,7 @@
 """From a trial to the whole run. Labelling grows with the footage, and the rest is capped."""
 
 import hashlib
+import math
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,10 +11,10 @@ from farread.evaluation.proof import prove
 from farread.forecast.trial import Trial
 from farread.models.engines.protocol import IN_BULK
 from farread.run.results import summarise_inputs
-from farread.run.rounds import HELD_OUT_CROPS_A_CLIP, MIN_CROPS_A_CLIP, Round
+from farread.run.rounds import MIN_CROPS_A_CLIP, Round
 from farread.run.scenes import load_scenes
 from farread.run.split import MAX_PROOF_CLIPS, MAX_TUNING_CLIPS, PROOF_SHARE, TUNING_SHARE
-from farread.sampling.crops import HELD_OUT_SIZE, Crop
+from farread.run.tasks import SceneSet
 from farread.sampling.scenes import Scene
 from farread.training.teaching import seconds_a_step
 from farread.video.sources import Source
@@ -36,6 +37,12 @@ class Cost:
     seconds: float
     disk_bytes: float
 
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.seconds + other.seconds, self.disk_bytes + other.disk_bytes)
+
+    def __mul__(self, factor: float) -> "Cost":
+        return Cost(self.seconds * factor, self.disk_bytes * factor)
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -50,6 +57,18 @@ class Estimate:
     free_bytes: int
 
 
+@dataclass(frozen=True)
+class _Crops:
+    """Some of the trial's, and how many like them the whole run would have."""
+
+    scenes: Sequence[Scene]
+    count: float
+
+    @property
+    def disk_bytes(self) -> float:
+        return self.count * sum(len(s.crop.png) for s in self.scenes) / max(len(self.scenes), 1)
+
+
 def scale_up(
     trial: Trial, lengths: Mapping[Source, float], with_training: bool, free_bytes: int
 ) -> Estimate:
@@ -58,32 +77,32 @@ def scale_up(
     sampled = sum(one.seconds for one in inputs)
     factor = max(sum(lengths.values()) / sampled, 1)
 
-    with_text = factor * sum(bool(clip.track_ids) for clip in first.labels.text(False))
-    tuning = min(max(with_text * TUNING_SHARE, 1), MAX_TUNING_CLIPS)
-    proof = min(max(with_text * PROOF_SHARE, 1), MAX_PROOF_CLIPS)
-    max_crops = job.recipe.sampling.max_crops
-    used = min(with_text, max_crops / MIN_CROPS_A_CLIP + tuning + proof)
+    def crops(like: Sequence[SceneSet], clips: float, most: float = math.inf) -> _Crops:
+        scenes = load_scenes(store, like)
+        return _Crops(scenes, min(len(scenes) / max(len(like), 1) * clips, most))
 
-    scenes = load_scenes(store, first.training)
-    crops = min(len(scenes) / max(len(first.training), 1) * (used - tuning - proof), max_crops)
-    crop_bytes = _bytes_for(scenes, crops, (tuning + proof) * HELD_OUT_CROPS_A_CLIP)
-    cropping_seconds = trial.cropping_seconds * used / max(len(first.crops), 1)
-    stored = {folder.name: _size_of(folder.iterdir()) for folder in store.folder.iterdir()}
-    label_bytes = factor * sum(stored[name] for name in stored.keys() - {"models", "crops"})
-    labelling = Cost(
-        _hashing_seconds(lengths) + factor * trial.labelling_seconds + cropping_seconds,
-        stored["models"] + label_bytes + crop_bytes,
+    with_text = factor * sum(bool(clip.track_ids) for clip in first.labels.text(False))
+    max_crops = job.recipe.sampling.max_crops
+    tuning_clips = min(with_text * TUNING_SHARE, MAX_TUNING_CLIPS)
+    proof_clips = min(with_text * PROOF_SHARE, MAX_PROOF_CLIPS)
+    used = min(with_text, max_crops / MIN_CROPS_A_CLIP + tuning_clips + proof_clips)
+    held_out = first.tuning + first.proof or first.training
+    tuning, proof = crops(held_out, tuning_clips), crops(held_out, proof_clips)
+    taught = crops(first.training, used - tuning_clips - proof_clips, max_crops)
+    cropping = Cost(
+        trial.cropping_seconds * used / max(len(first.crops), 1),
+        taught.disk_bytes + tuning.disk_bytes + proof.disk_bytes,
     )
 
+    stored = {folder.name: _size_of(folder.iterdir()) for folder in store.folder.iterdir()}
+    label_bytes = sum(stored[name] for name in stored.keys() - {"models", "crops"})
+    tracking = Cost(trial.labelling_seconds, label_bytes) * factor
+    labelling = Cost(_hashing_seconds(lengths), stored["models"]) + tracking + cropping
+
     training = None
-    if with_training and scenes:
-        later, share = job.recipe.rounds - 1, used / (factor * len(first.fuses))
-        again = LATER_ROUND_SHARE * share * factor * trial.labelling_seconds + cropping_seconds
-        taught = _teaching(trial, scenes, tuning, proof)
-        training = Cost(
-            taught.seconds + later * again,
-            taught.disk_bytes + later * (share * label_bytes + crop_bytes),
-        )
+    if with_training and taught.scenes:
+        again = tracking * (LATER_ROUND_SHARE * used / (factor * len(first.fuses))) + cropping
+        training = _teaching(trial, taught, tuning, proof) + again * (job.recipe.rounds - 1)
     counts = zip(*((one.tracks, one.labels, one.far_labels) for one in inputs), strict=True)
     tracks, labels, far_labels = (round(factor * sum(count)) for count in counts)
     return Estimate(
@@ -91,35 +110,21 @@ def scale_up(
     )
 
 
-def _teaching(trial: Trial, scenes: Sequence[Scene], tuning: float, proof: float) -> Cost:
-    """`tuning` and `proof` are numbers of clips."""
+def _teaching(trial: Trial, taught: _Crops, tuning: _Crops, proof: _Crops) -> Cost:
     recipe, teacher = trial.job.recipe, trial.run.teacher()
-    detector_step, reader_step = seconds_a_step(teacher, scenes, recipe)
-    spotter, few = teacher.spotter(IN_BULK), scenes[:8]
+    detector_step, reader_step = seconds_a_step(teacher, taught.scenes, recipe)
+    spotter, few = teacher.spotter(IN_BULK), proof.scenes[:8]
     prove(spotter, spotter, few)  # a network's first calls are slow
     start = time.perf_counter()
     prove(spotter, spotter, few)
-    a_pixel = (time.perf_counter() - start) / (2 * sum(_pixels(one.crop) for one in few))
-    looks = HELD_OUT_CROPS_A_CLIP * (TUNED_MODELS * recipe.rounds * tuning + 2 * proof)
+    a_look = (time.perf_counter() - start) / (2 * len(few))
     return Cost(
         recipe.rounds * recipe.training.steps * detector_step
         + recipe.reader_training.steps * reader_step
-        + looks * a_pixel * HELD_OUT_SIZE[0] * HELD_OUT_SIZE[1],
+        + (TUNED_MODELS * recipe.rounds * tuning.count + 2 * proof.count) * a_look,
         (DETECTOR_COPIES * recipe.rounds + STATE_COPIES) * len(teacher.detector)
         + 3 * len(teacher.reader),
     )
-
-
-def _bytes_for(like: Sequence[Scene], training_crops: float, held_out_crops: float) -> float:
-    if not like:
-        return 0
-    size = sum(len(scene.crop.png) for scene in like) / len(like)
-    enlargement = HELD_OUT_SIZE[0] * HELD_OUT_SIZE[1] / _pixels(like[0].crop)
-    return size * (max(training_crops, 0) + held_out_crops * enlargement)
-
-
-def _pixels(crop: Crop) -> int:
-    return crop.size[0] * crop.size[1]
 
 
 def _hashing_seconds(sources: Iterable[Source]) -> float:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO, BinaryIO
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
+from xml.parsers import expat
 
 from farread.atomic import replacing
 from farread.errors import InputError
@@ -16,24 +17,35 @@ MAX_DEPTH = 32
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-class _WithoutEntities(ElementTree.TreeBuilder):
-    def doctype(self, *_: str) -> None:
-        raise ValueError("labels have no DOCTYPE, whose entities could grow without bound")
-
-
 def parse(file: IO[bytes], path: Path, event: str = "end") -> Iterator[Element]:
     """Each element once it is whole, or with `start` once it opens."""
     try:
-        depth, parser = 0, ElementTree.XMLParser(target=_WithoutEntities())  # noqa: S314
-        for happened, node in ElementTree.iterparse(file, ["start", "end"], parser):  # noqa: S314
+        _check_prolog(file, path)
+        depth = 0
+        for happened, node in ElementTree.iterparse(file, ["start", "end"]):  # noqa: S314
             if (depth := depth + (1 if happened == "start" else -1)) > MAX_DEPTH:
                 raise InputError(f"{path}: its elements are nested over {MAX_DEPTH} deep")
             if happened == event:
                 node.tag = node.tag.casefold()
                 node.attrib = {name.casefold(): value for name, value in node.items()}
                 yield node
-    except (ElementTree.ParseError, LookupError, ValueError) as error:
+    except (ElementTree.ParseError, expat.ExpatError, LookupError, ValueError) as error:
         raise InputError(f"{path}: not well-formed XML ({error})") from error
+
+
+def _check_prolog(file: IO[bytes], path: Path) -> None:
+    """Expat's own guard lets entities make a file a hundred times as large."""
+
+    def on_doctype(_name: str, _system: str | None, _public: str | None, declares: bool) -> None:
+        if declares:
+            raise InputError(f"{path}: its DOCTYPE may declare entities, which labels never need")
+
+    parser, opened = expat.ParserCreate(), []
+    parser.StartDoctypeDeclHandler = on_doctype
+    parser.StartElementHandler = lambda name, _: opened.append(name)
+    while not opened and (chunk := file.read(2**14)):
+        parser.Parse(chunk)
+    file.seek(0)
 
 
 def legal(text: str) -> str:

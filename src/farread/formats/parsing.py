@@ -36,9 +36,11 @@ def read_lines(path: Path) -> Iterator[tuple[str, str]]:
 def read_json(path: Path) -> Any:
     """With every key in lower case."""
     try:
-        return json.loads(
+        data = json.loads(
             read_text(path), object_pairs_hook=lambda pairs: {k.lower(): v for k, v in pairs}
         )
+        msgspec.json.encode(data)  # it refuses half a surrogate pair, which nothing could store
+        return data
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not well-formed JSON ({error})") from error
 

@@ -71,7 +71,7 @@ def grow(quad: Quad, margin_px: float, end_margin_px: float | None = None) -> Qu
         [opposite, below, own, beside],
         [below, opposite, beside, own],
     ]
-    return np.dot(weights, quad).astype(np.float32)
+    return np.asarray(np.dot(weights, quad), np.float32)
 
 
 def squared(quad: Quad) -> Quad:

@@ -44,7 +44,8 @@ class OnnxReader:
 
     def read(self, crops: Sequence[Image]) -> list[Reading]:
         """A strip is padded by its own width alone, so its reading never depends on the others."""
-        strips, by_width, readings = list(map(self._strip, crops)), defaultdict(list), {}
+        strips, by_width = list(map(self._strip, crops)), defaultdict(list)
+        readings: dict[int, Reading] = {}
         for number, strip in enumerate(strips):
             by_width[self._padded_px(strip.shape[2])].append(number)
         size = GPU_BATCH if self._network.is_on_gpu else 1

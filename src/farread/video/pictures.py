@@ -1,5 +1,6 @@
 """Reading a picture file."""
 
+import warnings
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,14 +22,17 @@ _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "AVIF")
 def read_picture(file: BinaryIO, path: Path) -> Image:
     """Turned as its EXIF tag says, and white where it is transparent."""
     try:
-        with Pillow.open(file, formats=_FORMATS) as picture:
+        with warnings.catch_warnings(action="ignore", category=Pillow.DecompressionBombWarning):
+            opened = Pillow.open(file, formats=_FORMATS)
+        with opened as picture:
             check_size(path, *picture.size)
             upright = ImageOps.exif_transpose(picture)
             if upright.mode.startswith("I;16"):
                 upright = Pillow.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
-            page = Pillow.new("RGBA", upright.size, "white")
-            page.alpha_composite(upright.convert("RGBA"))
-            return cv2.cvtColor(np.asarray(page), cv2.COLOR_RGBA2BGR)
+            if upright.has_transparency_data:
+                page = Pillow.new("RGBA", upright.size, "white")
+                upright = Pillow.alpha_composite(page, upright.convert("RGBA"))
+            return cv2.cvtColor(np.asarray(upright.convert("RGB")), cv2.COLOR_RGB2BGR)
     except UnidentifiedImageError as error:
         raise InputError(f"{path}: not a readable picture") from error
     except (OSError, SyntaxError, Pillow.DecompressionBombError) as error:

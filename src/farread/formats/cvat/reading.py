@@ -1,12 +1,13 @@
 """Reading "CVAT for video" and "CVAT for images", as XML or in the zip file that CVAT gives."""
 
 import itertools
-import zipfile
 import zlib
 from collections.abc import Iterator
+from lzma import LZMAError
 from pathlib import Path, PurePosixPath
 from typing import IO
 from xml.etree.ElementTree import Element
+from zipfile import BadZipFile, ZipFile
 
 import cv2
 import numpy as np
@@ -20,6 +21,8 @@ from farread.formats.parsing import MAX_TEXT_BYTES, corners, number
 from farread.geometry.quads import rectangle, transform
 
 IN_ZIP = "annotations.xml"
+_DAMAGE = (BadZipFile, LZMAError, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
+
 MAX_PACKING = 300
 """How many times its size a zip file may unpack to. Nothing but a bomb comes near."""
 
@@ -29,16 +32,18 @@ MAX_FRAMES = 2_000_000
 
 def read_cvat(path: Path) -> list[Labelled]:
     """One for a video, or one for each picture."""
-    if path.suffix.lower() != ".zip":
-        with path.open("rb") as file:
-            return _read(file, path)
+    with path.open("rb") as file:
+        return _read_zip(file, path) if path.suffix.lower() == ".zip" else _read(file, path)
+
+
+def _read_zip(file: IO[bytes], path: Path) -> list[Labelled]:
     try:
-        with zipfile.ZipFile(path) as archive, archive.open(IN_ZIP) as packed:
+        with ZipFile(file) as archive, archive.open(IN_ZIP) as packed:
             limit = min(2**22 + MAX_PACKING * path.stat().st_size, MAX_TEXT_BYTES)
             if archive.getinfo(IN_ZIP).file_size > limit:
                 raise InputError(f"{path}: it unpacks to over {limit:,} bytes; unzip it yourself")
             return _read(packed, path)
-    except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError, EOFError) as error:
+    except _DAMAGE as error:
         raise InputError(f"{path}: not a whole zip file with CVAT's {IN_ZIP} in it") from error
 
 

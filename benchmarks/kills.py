@@ -1,4 +1,4 @@
-"""The services on real stages: their time beside the local run's, and what they lose to kills."""
+"""What the services lose when they and their stores are killed at random."""
 
 import argparse
 import random
@@ -9,9 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from scoring import farread as run_farread
-from scoring import rapidocr_models
-from stacks import fresh_stack
+from stacks import WORKERS, fresh_stack
 
 import farread
 from farread.recipe import Labelling, Recipe, Training
@@ -20,30 +18,10 @@ from farread.v1 import gateway_pb2 as pb
 from farread.video.encode import write_video
 from farread_services.stack.processes import STORES
 
-WORKERS = ("detection", "points", "fusion", "training")
-"""The default recipe gives the carrier service no work."""
-
 
 def labels_of(run: Path) -> list[bytes]:
     with tempfile.TemporaryDirectory() as out:
         return [path.read_bytes() for path in farread.export(run, out)]
-
-
-def overhead(videos: list[Path], teacher: Path, out: Path) -> None:
-    """From the first byte uploaded to the last one pulled, on a stack that is up already."""
-    with fresh_stack({"FARREAD_TEACHER": str(teacher)}) as (stack, client):
-        for name in WORKERS:
-            stack.start(name)
-        stack.wait_until_ready(WORKERS)
-        start = time.perf_counter()
-        job = client.wait(client.submit(videos).id)
-        client.pull(job.id, out / "pulled")
-        remote = time.perf_counter() - start
-    local, _ = run_farread("learn", *videos, "--out", out / "local", "--teacher", teacher)
-    students = {(out / run / "student/detector.onnx").read_bytes() for run in ("pulled", "local")}
-    print(f"local {local:.0f} s, services {remote:.0f} s: {remote / local:.2f}×")
-    print(f"the same labels: {labels_of(out / 'pulled') == labels_of(out / 'local')}")
-    print(f"the same student: {len(students) == 1}; its verdict: {job.verdict}")
 
 
 def kills(out: Path, job_count: int, kill_count: int, seed: int) -> None:
@@ -88,17 +66,11 @@ def kills(out: Path, job_count: int, kill_count: int, seed: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=("overhead", "kills"))
-    parser.add_argument("videos", nargs="*", type=Path, help="for overhead")
     parser.add_argument("--out", type=Path, required=True, help="a folder that does not exist yet")
-    parser.add_argument("--teacher", type=Path, help="a model folder (default: RapidOCR's)")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     args.out.mkdir(parents=True)
-    if args.what == "overhead":
-        overhead(args.videos, args.teacher or rapidocr_models(), args.out)
-    else:
-        kills(args.out, 20, 100, args.seed)
+    kills(args.out, 20, 100, args.seed)
 
 
 if __name__ == "__main__":
