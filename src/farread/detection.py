@@ -49,16 +49,20 @@ def detect_clip(
         found = _with_new(teacher.reader, image, settings, look.detections, boxes)
         return replace(look, detections=found)
 
-    def look_at(frame: tuple[int, Image]) -> Look:
-        frame_index, image = frame
-        look = known.get(frame_index, Look(frame_index, (image.shape[1], len(image)), ()))
-        return add(look, image, teacher.detector.detect(image, FAINT_SCORE))
+    def so_far(frame_index: int, image: Image) -> Look:
+        return known.get(frame_index, Look(frame_index, (image.shape[1], len(image)), ()))
 
-    def look_in_full(frame: tuple[int, Image]) -> Look:
-        look = scouts.get(frame[0]) or look_at(frame)
-        if settings.second_look and not earlier:
-            return add(look, frame[1], _look_again(teacher, frame[1]))
-        return look
+    def look_at(frame: tuple[int, Image]) -> Look:
+        return add(so_far(*frame), frame[1], teacher.detector.detect(frame[1], FAINT_SCORE))
+
+    def look_closely(frame: tuple[int, Image]) -> Look:
+        """The second look costs half as much and finds more, so every other frame gets no first."""
+        frame_index, image = frame
+        if earlier or not settings.second_look:
+            return scouts.get(frame_index) or look_at(frame)
+        is_odd = grid.index(frame_index) % 2
+        first = scouts.get(frame_index) or (so_far(*frame) if is_odd else look_at(frame))
+        return add(first, image, _look_again(teacher, image))
 
     known, looks = {look.frame_index: look for look in earlier}, []
     grid = clip.frames[:: _stride(frames, settings)]
@@ -66,7 +70,7 @@ def detect_clip(
     scouts = {look.frame_index: look for look in in_lanes(look_at, frames.read(scouted))}
     if scouts and not shows_moving_text([look.detections for look in scouts.values()]):
         return [replace(look, is_quiet=True) for look in scouts.values()]
-    for look in in_lanes(look_in_full, frames.read(list(known) or grid)):
+    for look in in_lanes(look_closely, frames.read(list(known) or grid)):
         looks.append(look)
         on_progress((look.frame_index - clip.start) / len(clip.frames))
     return looks

@@ -12,7 +12,7 @@ from farread.geometry.quads import grow, ious, rectify, stack
 from farread.models.detector import OnnxDetector, find_boxes
 from farread.models.engines.choice import open_network
 from farread.models.engines.onnx_runtime import OnnxRuntime
-from farread.models.engines.protocol import IN_BULK, LABELLING
+from farread.models.engines.protocol import IN_BULK, ON_VIDEO
 from farread.models.reader import OnnxReader
 from farread.models.settings import RAPIDOCR
 from farread.rendering.street import Street
@@ -34,7 +34,7 @@ def test_the_chosen_engine_gives_what_onnx_runtime_does(frame):
     expected = OnnxRuntime(model)(batch)
     assert np.abs(open_network(model, IN_BULK)(batch) - expected).max() < 1e-3
     sure = stack(one.quad for one in find_boxes(expected[0, 0], 0.7))
-    rough = stack(one.quad for one in OnnxDetector(model, LABELLING).detect(frame[0], 0.5))
+    rough = stack(one.quad for one in OnnxDetector(model, ON_VIDEO).detect(frame[0], 0.5))
     assert ious(sure, rough).max(1).min() > 0.7
 
 

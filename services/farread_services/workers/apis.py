@@ -13,7 +13,7 @@ from farread.errors import InputError
 from farread.fusion import fuse_clip
 from farread.geometry.kernels import tightened
 from farread.geometry.quads import is_inside, stack
-from farread.models.engines.protocol import LABELLING
+from farread.models.engines.protocol import ON_VIDEO
 from farread.models.families import open_detector
 from farread.models.reader import OnnxReader
 from farread.models.settings import STOCK
@@ -62,8 +62,8 @@ class Detection(_Api, stubs.DetectionServiceServicer):
     def load(self) -> None:
         teachers, keep = self._config.load_teachers(), self._keep.teacher
         for pair in (teacher.pair for teacher in teachers.values()):
-            keep(digest(pair.detector), partial(open_detector, pair.detector, LABELLING))
-            keep(digest(pair.reader), partial(OnnxReader, pair.reader, LABELLING))
+            keep(digest(pair.detector), partial(open_detector, pair.detector, ON_VIDEO))
+            keep(digest(pair.reader), partial(OnnxReader, pair.reader, ON_VIDEO))
         self._spotter = teachers[""].pair.spotter()
 
     async def Detect(self, request: pb.DetectRequest, context: Context) -> pb.DetectResponse:

@@ -48,7 +48,9 @@ def _run(verb: str, options: dict[str, Any]) -> int:
 
         return int(getattr(remote, verb)(**options))
     from farread.cli.summary import summarise
+    from farread.hardware import keep_freed_memory
 
+    keep_freed_memory()
     if options.pop("dry_run", False):
         verb, options["train"] = "estimate", verb == "learn"
     print(summarise(getattr(farread, verb)(**options)))

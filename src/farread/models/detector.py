@@ -27,7 +27,7 @@ class OnnxDetector:
     def __init__(
         self, model: bytes, pace: Pace = SINGLY, settings: DetectorSettings = STOCK
     ) -> None:
-        self._network = open_network(model, pace)
+        self._network = open_network(model, pace, has_few_shapes=True)
         self._settings = settings
 
     def detect(self, image: Image, min_score: float) -> list[Detection]:

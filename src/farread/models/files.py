@@ -1,5 +1,6 @@
 """Reading one model, and checking that it is the kind that was asked for."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -25,8 +26,12 @@ class ModelFile:
     role: Role | None
     """None for any other model, such as PP-OCR's text direction classifier."""
     classes: int = 0
-    is_student: bool = False
-    """Whether it is a reader that farread has trained."""
+    metadata: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def is_student(self) -> bool:
+        """Whether it is a reader that farread has trained."""
+        return STUDENT_KEY in self.metadata
 
     def as_role(self, role: Role) -> "ModelFile":
         """The model, complete in itself: a reader gets its alphabet written into it."""
@@ -36,10 +41,7 @@ class ModelFile:
         return replace(self, content=self._with_alphabet()) if role == "reader" else self
 
     def _with_alphabet(self) -> bytes:
-        import onnx  # it takes longer to load than `farread status` may take in all
-
-        model = onnx.load_from_string(self.content)
-        metadata = {entry.key: entry.value for entry in model.metadata_props}
+        metadata = dict(self.metadata)
         alphabet = metadata.get(ALPHABET_KEY) or _alphabet_in(self.path.with_name("inference.yml"))
         if not alphabet:
             raise InputError(
@@ -53,6 +55,9 @@ class ModelFile:
             )
         if ALPHABET_KEY in metadata:
             return self.content
+        import onnx  # it takes a third of a second to load
+
+        model = onnx.load_from_string(self.content)
         onnx.helper.set_model_props(model, metadata | {ALPHABET_KEY: alphabet})
         return bytes(model.SerializeToString())
 
@@ -73,8 +78,7 @@ def read_model_file(path: Path) -> ModelFile:
         if are_chances and output.shape == (1, 1, height, 96) and not network.input_height:
             return ModelFile(path, path.name, content, "detector")
         if are_chances and output.ndim == 3:
-            is_student = STUDENT_KEY in network.metadata
-            return ModelFile(path, path.name, content, "reader", output.shape[2], is_student)
+            return ModelFile(path, path.name, content, "reader", output.shape[2], network.metadata)
     return ModelFile(path, path.name, content, None)
 
 

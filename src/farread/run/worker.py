@@ -11,7 +11,7 @@ from farread.evaluation.proof import Proof, prove
 from farread.fusion import FUSIONS
 from farread.labels import FrameLabels
 from farread.models.bundle import is_bundle
-from farread.models.engines.protocol import IN_BULK, LABELLING
+from farread.models.engines.protocol import IN_BULK, ON_VIDEO
 from farread.models.families import open_detector
 from farread.models.pair import ModelPair
 from farread.models.protocols import Detection
@@ -121,7 +121,7 @@ class Worker:
 
     def _detect(self, task: tasks.DetectTask, on_progress: Callable[[float], None]) -> list[Look]:
         frames, keep, name = self._frames(task), self._keep, task.detector
-        reader = keep.teacher(task.reader, lambda: OnnxReader(self._model(task.reader), LABELLING))
+        reader = keep.teacher(task.reader, lambda: OnnxReader(self._model(task.reader), ON_VIDEO))
         if isinstance(name, tasks.Saved):
             load = partial(
                 self._store.load, model_key(name.digest), list[tuple[int, list[Detection]]]
@@ -129,7 +129,7 @@ class Worker:
             saved = keep.get("predictions", name, lambda: dict(load()))
             return read_predictions(frames, task.clip, saved, reader, task.settings)
         kept = partial(keep.get, "student") if task.earlier_key else keep.teacher
-        detector = kept(name, lambda: open_detector(self._model(name), LABELLING))
+        detector = kept(name, lambda: open_detector(self._model(name), ON_VIDEO))
         earlier = self._store.load(task.earlier_key, list[Look]) if task.earlier_key else []
         spotter = Spotter(detector, reader)
         return detect_clip(frames, task.clip, spotter, task.settings, on_progress, earlier)

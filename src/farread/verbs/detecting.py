@@ -13,7 +13,7 @@ from farread.formats.boxes import Box
 from farread.formats.data_sets import Picture
 from farread.formats.writing import Output, write_outputs
 from farread.hardware import in_lanes
-from farread.models.engines.protocol import IN_BULK, SINGLY, Pace
+from farread.models.engines.protocol import IN_BULK, ON_VIDEO, SINGLY, Pace
 from farread.models.pair import ModelPair, find_files
 from farread.models.protocols import Detection
 from farread.models.settings import STOCK
@@ -36,7 +36,7 @@ def load(model: PathName | None = None, *, reader: PathName | None = None) -> Sp
     return open_spotter(model, reader, SINGLY)
 
 
-def open_spotter(model: PathName | None, reader: PathName | None, pace: Pace = IN_BULK) -> Spotter:
+def open_spotter(model: PathName | None, reader: PathName | None, pace: Pace) -> Spotter:
     files = find_files(as_name(model, "FARREAD_TEACHER"), as_name(reader, "FARREAD_READER"))
     pair, folder = ModelPair(*(file.content for file in files)), files[0].path.parent
     if (card := card_of(files[0])) is None:
@@ -70,9 +70,11 @@ def detect(
     folder, sources, parts = as_output_folder(out), find_sources(as_paths(inputs)), find_mask(mask)
     names = dict(zip(sources, output_names([(s.path, s.is_folder) for s in sources]), strict=True))
     usable = _usable(sources, parts)
-    spotters = [open_spotter(model, reader)]
+    pace = IN_BULK if any(source.pictures for source in usable) else ON_VIDEO
+    spotters = [open_spotter(model, reader, pace)]
     if format == "side-by-side":
-        spotters.insert(0, _teacher_of(model) if teacher is None else open_spotter(teacher, reader))
+        rival = open_spotter(teacher, reader, pace) if teacher else _teacher_of(model).spotter(pace)
+        spotters.insert(0, rival)
     spots = [partial(spotter, scale=scale, min_score=min_score) for spotter in spotters]
     with progress_bar("Indexing", len(usable), progress) as advance_to:
         indexes = {source: build_index(source) for source in counting(advance_to)(usable)}
@@ -118,10 +120,10 @@ def _usable(sources: Sequence[Source], mask: Sequence[str]) -> list[Source]:
     return [source for source in sources if source not in faults]
 
 
-def _teacher_of(model: PathName | None) -> Spotter:
+def _teacher_of(model: PathName | None) -> ModelPair:
     if model is None or not (run := RunFolder(Path(model).absolute().parent)).exists:
         raise InputError("side-by-side needs --model RUN/student, or a --teacher to compare with")
-    return run.teacher().spotter(IN_BULK)
+    return run.teacher()
 
 
 def _drawn(picture: Picture, teachers: list[Detection] | None = None) -> Image:

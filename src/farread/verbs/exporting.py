@@ -14,7 +14,7 @@ from farread.formats.data_sets import Picture
 from farread.formats.writing import Output, write_outputs
 from farread.hardware import in_lanes
 from farread.labels import FrameLabels
-from farread.models.engines.protocol import IN_BULK
+from farread.models.engines.protocol import ON_VIDEO
 from farread.models.spotter import Spotter
 from farread.paths import PathName, PathNames, as_output_folder, as_paths
 from farread.progress import Counted, counting, progress_bar
@@ -84,7 +84,7 @@ def export(
 def _spotters(run: RunFolder) -> tuple[Spotter, Spotter]:
     if not run.student.is_dir():
         raise InputError(f"{run.path}: it has no student yet; `farread train` makes one")
-    return run.teacher().spotter(IN_BULK), open_spotter(run.student, None)
+    return run.teacher().spotter(ON_VIDEO), open_spotter(run.student, None, ON_VIDEO)
 
 
 def _compared(spotters: Sequence[Spotter], image: Image) -> Image:

@@ -10,7 +10,8 @@ from farread.models.engines.open_vino import OpenVino
 from farread.models.engines.protocol import Network, Pace
 
 
-def open_network(model: bytes, pace: Pace) -> Network:
+def open_network(model: bytes, pace: Pace, has_few_shapes: bool = False) -> Network:
+    """`has_few_shapes` says that its inputs are whole frames, so of one shape in one video."""
     if wants_cuda():
         if not has_cuda():
             note_no_cuda("onnxruntime-gpu is not installed in place of onnxruntime")
@@ -20,5 +21,5 @@ def open_network(model: bytes, pace: Pace) -> Network:
             note_no_cuda("ONNX Runtime could not start CUDA; check the driver, CUDA and cuDNN")
     if platform.machine() in ("x86_64", "AMD64") and importlib.util.find_spec("openvino"):
         with contextlib.suppress(RuntimeError):  # it lacks an operator
-            return OpenVino(model, pace)
+            return OpenVino(model, pace, has_few_shapes)
     return OnnxRuntime(model)

@@ -1,9 +1,10 @@
 """OpenVINO: the engine for x86-64 processors."""
 
 import importlib
-import queue
 import sys
+import threading
 from collections.abc import Mapping
+from functools import lru_cache, partial
 from typing import Any
 
 from farread.arrays import Floats
@@ -12,6 +13,8 @@ from farread.models.engines.protocol import Pace
 from farread.stopping import check_stop
 
 CONVERTER = "openvino.tools.ovc"
+
+KEPT_SHAPES = 4
 
 
 def _import_without_telemetry() -> Any:
@@ -28,13 +31,13 @@ def _import_without_telemetry() -> Any:
 class OpenVino:
     """Raises `RuntimeError` for a model that it can't run."""
 
-    def __init__(self, model: bytes, pace: Pace) -> None:
-        core, count = _import_without_telemetry().Core(), lanes() if pace.in_lanes else 1
+    def __init__(self, model: bytes, pace: Pace, has_few_shapes: bool) -> None:
+        core = _import_without_telemetry().Core()
         has_bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         settings = {
             "INFERENCE_PRECISION_HINT": "bf16" if pace.is_rough and has_bf16 else "f32",
             "INFERENCE_NUM_THREADS": cores(),
-            "NUM_STREAMS": count,
+            "NUM_STREAMS": lanes() if pace.in_lanes else 1,
             "ENABLE_HYPER_THREADING": True,
             "ENABLE_CPU_PINNING": False,  # or every process would take the first core
         }
@@ -44,16 +47,25 @@ class OpenVino:
         height = graph.input().partial_shape[2]
         self.input_height: int | None = height.get_length() if height.is_static else None
         self.is_on_gpu = False
-        compiled = core.compile_model(graph, "CPU", settings)
-        self._free = queue.SimpleQueue[Any]()
-        for _ in range(count):
-            self._free.put(compiled.create_infer_request())
+        self._fixes_shapes = has_few_shapes and pace.is_rough
+        compile_for = partial(_compile, core, graph, settings)
+        self._compiled, self._lock = lru_cache(KEPT_SHAPES)(compile_for), threading.Lock()
 
     def __call__(self, batch: Floats) -> Floats:
         check_stop()
-        request = self._free.get()
-        try:
-            output: Floats = request.infer(batch, share_inputs=True)[0]
-            return output
-        finally:
-            self._free.put(request)
+        with self._lock:
+            compiled, idle = self._compiled(batch.shape if self._fixes_shapes else None)
+            request = idle.pop() if idle else compiled.create_infer_request()
+        output: Floats = request.infer(batch, share_inputs=True)[0]
+        idle.append(request)
+        return output
+
+
+def _compile(
+    core: Any, graph: Any, settings: Mapping[str, object], shape: tuple[int, ...] | None
+) -> tuple[Any, list[Any]]:
+    """With a list for its idle requests. A fixed shape saves a fifth of the time."""
+    copy = graph.clone()
+    if shape is not None:
+        copy.reshape(list(shape))
+    return core.compile_model(copy, "CPU", settings), []

@@ -19,7 +19,7 @@ class Pace:
 
 SINGLY = Pace(in_lanes=False, is_rough=False)
 IN_BULK = Pace(in_lanes=True, is_rough=False)
-LABELLING = Pace(in_lanes=True, is_rough=True)
+ON_VIDEO = Pace(in_lanes=True, is_rough=True)
 
 
 class Network(Protocol):

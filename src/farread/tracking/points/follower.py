@@ -60,6 +60,9 @@ NEIGHBOUR_HEIGHTS = 5
 FIRST_ZOOMS = (1, 0.93, 1.07, 0.85, 1.17, 0.75)
 """Tried until the word's motion is known, about the frame's centre: travel looks like that."""
 
+EAGER_FRAMES = 4
+"""Once a word has been lost for longer, it is looked for only in every other frame."""
+
 SETTLED_STEPS = 3
 """After this many, the motion foretells the word's size better than a poor match can."""
 
@@ -108,7 +111,8 @@ class Follower:
         if height_px(guess) < MIN_HEIGHT_PX or not touches(guess, *self._frame_size):
             return False
         beside = self._beside(others) if self.gap else None
-        match = self._search(image, self._tries(guess, beside))
+        rests = self.gap > EAGER_FRAMES and self.gap % 2
+        match = None if rests else self._search(image, self._tries(guess, beside))
         if match is None:
             self.gap += 1
             self.steps.append(Step(guess if beside is None else beside, 0, shake))
