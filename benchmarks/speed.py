@@ -14,6 +14,7 @@ from timing.reels import REELS
 PARTS = {
     "start": using.start,
     "label": labelling.label,
+    "cost": labelling.cost,
     "growth": labelling.growth,
     "track": using.track,
     "detect": using.detect,

@@ -154,10 +154,8 @@ def main() -> None:
     )
     parser.add_argument("--cotracker", action="store_true", help="add CoTracker3 (non-commercial)")
     args = parser.parse_args()
-    settings = {"points (ours)": Tracking(carrier_calls=0)}
-    settings |= (
-        {"CoTracker3": Tracking(points="cotracker", carrier_calls=0)} if args.cotracker else {}
-    )
+    settings = {"points (ours)": Tracking()}
+    settings |= {"CoTracker3": Tracking(points="cotracker")} if args.cotracker else {}
     points = list(settings)
     settings[f"points (ours), {args.rescue_calls} SAM crops a clip"] = Tracking(
         carrier_calls=args.rescue_calls

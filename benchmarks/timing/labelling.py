@@ -1,9 +1,18 @@
 """`label` against the teacher's detector on every frame, and how it grows with the footage."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
 import farread
+from farread.recipe import Recipe
+from farread.run.folder import RunFolder
+from farread.run.intake import survey, update_job
+from farread.run.plan import next_tasks
+from farread.run.teacher import find_teacher
+from farread.run.worker import Keep, Worker
+from farread.video.sifting import open_footage
+from farread_services.orders import SERVICES, service_for
 from timing.bench import Bench
 from timing.interfaces import CommandLine
 from timing.meters import command_line, heading, row, seconds
@@ -28,6 +37,24 @@ def label(bench: Bench) -> None:
         reel, cli, recipe = bench.reel(name), CommandLine(bench.teacher), bench.recipe(WITH_SAM)
         work = partial(cli.label, reel.path, bench.new_path(), recipe)
         compare(name, "CLI, with SAM", reel, work)
+
+
+def cost(bench: Bench) -> None:
+    """Each stage decodes for itself here, as it does in the services."""
+    heading("Core-hours for an hour of footage", "footage", *SERVICES)
+    for name in bench.reels:
+        reel, run = bench.reel(name), RunFolder(bench.new_path())
+        footage = survey(open_footage([reel.path], [], ()), progress=False)
+        job = update_job(run, footage, find_teacher(str(bench.teacher), None), Recipe(), None)
+        spent = dict.fromkeys(SERVICES, 0.0)
+        while tasks := next_tasks(job, run.store, "crops"):
+            worker, start = (
+                Worker(run.store, footage.sources.__getitem__, Keep()),
+                time.process_time(),
+            )
+            worker.do_chain(tasks, lambda _: None)
+            spent[service_for(tasks[0])] += time.process_time() - start
+        row(name, *(value * RATE / reel.frame_count for value in spent.values()))
 
 
 def growth(bench: Bench) -> None:

@@ -4,8 +4,9 @@ image:
 services:
   detection:
     gpu: false
-    resources: {requests: {cpu: 1, memory: 2Gi}}
+    resources: {requests: {cpu: 3, memory: 4Gi}}
   points:
+    replicas: 2
     gpu: false
   carrier:
     gpu: false

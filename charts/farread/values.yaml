@@ -33,7 +33,8 @@ services:
       requests: {cpu: 2, memory: 4Gi}
       limits: {cpu: 4, memory: 8Gi}
   points:
-    replicas: 2
+    # So many keep up with one detection pod on a GPU: see docs/kubernetes.md#size.
+    replicas: 4
     maxReplicas: 32
     # `auto` takes one only if models.allowCoTracker is set.
     gpu: auto

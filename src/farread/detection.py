@@ -20,6 +20,9 @@ from farread.video.frames import Frames
 FAINT_SCORE = 0.3
 """Far below what users keep: even a faint detection is a reason not to teach a spot as blank."""
 
+MIN_READ_PX = 12
+"""The least height of a detection, padding included, that is given to the reader."""
+
 SECOND_LOOK_SCALE = 0.7
 """Smaller is cheaper, and finds fewer of the words that the first look missed."""
 
@@ -116,7 +119,7 @@ def _with_new(
     """What is known, and each padded box that is not on known text which was read."""
     legible = stack(padded(one.quad) for one in known if one.text_score >= settings.seed_text_score)
     new = [one for one in boxes if not (overlaps(one.quad[None], legible) > 0.5).any()]
-    tall = [height_px(one.quad) >= settings.seed_height_px for one in new]
+    tall = [height_px(one.quad) >= MIN_READ_PX for one in new]
     unread = [one for one, is_tall in zip(new, tall, strict=True) if not is_tall]
     read = read_boxes(reader, image, list(itertools.compress(new, tall)))
     return (*known, *(replace(one, quad=tightened(one.quad)) for one in read + unread))

@@ -18,7 +18,7 @@ LOG_SECONDS = 30
 def progress_bar(title: str, total: float, show: bool) -> Iterator[Callable[[float], None]]:
     """Gives a function that takes how much of `total` is done."""
     with tqdm(
-        desc=f"{title:<16}",
+        desc=f"{title:<23}",
         total=total,
         disable=not show,
         bar_format="{desc} {percentage:3.0f}% |{bar:24}| {elapsed} spent, {remaining} left",

@@ -47,9 +47,7 @@ class Labelling(_Settings, frozen=True):
     scout_seconds: Annotated[float, Meta(ge=0, le=60)] = 1.0
     """How often it looks while it finds no text that moves, in 1080p. Zero never slows it down."""
     second_look: bool = True
-    """Whether it also looks at a smaller, enhanced copy. That takes half as long again."""
-    seed_height_px: Annotated[float, Meta(ge=4, le=1000)] = 12.0
-    """The least height of a detection, padding included, that is given to the reader."""
+    """Whether it looks at a smaller, enhanced copy too, and at every other frame only so."""
     seed_text_score: Share = 0.7
     """How sure the reader must be of a legible sighting."""
     mask: tuple[Annotated[str, Meta(pattern=MASK_PATTERN)], ...] = ()

@@ -97,9 +97,12 @@ def release(cluster):
     )
 
 
+TWO_COTRACKERS = {"models.allowCoTracker": True, "services.points.replicas": 2}
+
+
 def layout(gpu="a6000", **changes):
     places = {name: {"cpu": 1} for name in ("gateway", "redis", "minio")}
-    places |= {name: {"cpu": 2} for name in ("points", "fusion")}
+    places |= {"points": {"cpu": 4}, "fusion": {"cpu": 2}}
     places |= {name: {gpu: 1} for name in ("detection", "carrier", "training")} | changes
     return {(name, node): n for name, nodes in places.items() for node, n in nodes.items()}
 
@@ -128,7 +131,7 @@ def test_install_upgrade_with_no_spare_gpu_roll_back_and_uninstall(cluster, rele
 
 def test_a_tracker_beyond_the_last_gpu_stays_pending_until_scale_makes_them_fit(cluster, release):
     cluster.add_node("a6000", A6000, cards=4)
-    release.helm("install", CHART, values={"models.allowCoTracker": True})
+    release.helm("install", CHART, values=TWO_COTRACKERS)
     until(
         lambda: (
             sum(n for (_, node), n in release.places().items() if node == "pending") == 1
@@ -149,7 +152,7 @@ def test_a_tracker_beyond_the_last_gpu_stays_pending_until_scale_makes_them_fit(
 
 def test_trackers_share_time_sliced_cards_and_an_upgrade_keeps_their_number(cluster, release):
     cluster.add_node("a6000", f"{A6000}-SHARED", cards=2, slices=5)
-    release.helm("install", CHART, values=(values := {"models.allowCoTracker": True}))
+    release.helm("install", CHART, values=(values := TWO_COTRACKERS))
     stranger = {"name": "other", "image": "none", "resources": {"limits": {"nvidia.com/gpu": "2"}}}
     pod = {"metadata": {"name": "other"}, "spec": {"nodeName": "a6000", "containers": [stranger]}}
     cluster.call("POST", "/api/v1/namespaces/default/pods", pod)
@@ -177,7 +180,7 @@ def test_trackers_that_take_no_gpu_scale_by_the_cards_and_stay_on_cpu_nodes(clus
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("cpu", layout("cpu")),
+        ("cpu", layout("cpu", points={"cpu": 2})),
         ("one-gpu", layout("cpu", training={"t4": 1}, points={"cpu": 1}, fusion={"cpu": 1})),
     ],
 )

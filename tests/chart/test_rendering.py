@@ -51,7 +51,10 @@ def test_outside_stores_replace_the_charts_and_every_setting_is_one_that_the_cod
         one["name"]: one for one in pod_of(objects["Deployment", "points"])["containers"][0]["env"]
     }
     known = {field.encode_name for field in msgspec.structs.fields(Config)}
-    assert {name for name in env if name.startswith(("FARREAD", "AWS"))} <= known
+    assert {name for name in env if name.startswith(("FARREAD", "AWS"))} <= known | {
+        "FARREAD_DEVICE"
+    }
+    assert env["FARREAD_DEVICE"]["value"] == "cuda"
     assert env["FARREAD_REDIS_URL"]["valueFrom"]["secretKeyRef"] == {"name": "redis", "key": "url"}
     assert env["FARREAD_OTHER_TEACHERS"]["value"] == "a=/models/a,b=/models/b"
     assert env["HF_HUB_OFFLINE"]["value"] == "1"

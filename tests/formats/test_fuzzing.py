@@ -22,10 +22,12 @@ CVAT_VIDEO = (
     "<annotations><meta><task><name>a</name><start_frame>0</start_frame><stop_frame>5</stop_frame>"
     "<original_size><width>64</width><height>48</height></original_size></task></meta>"
     f'<track id="0" label="text"><polygon frame="0" points="1,2;41,2;41,12;1,12">{TEXT}</polygon>'
-    '<box frame="3" outside="1" xtl="1" ytl="2" xbr="9" ybr="8" rotation="5"/></track></annotations>'
+    '<box frame="3" outside="1" xtl="1" ytl="2" xbr="9" ybr="8" rotation="5"/>'
+    "</track></annotations>"
 )
 SAMPLES = {
-    "icdar.xml": f'<Frames><frame ID="1"><object ID="7" Score="1">{POINTS}</object></frame></Frames>',
+    "icdar.xml": f'<Frames><frame ID="1"><object ID="7" Score="1">{POINTS}</object></frame>'
+    "</Frames>",
     "video.xml": CVAT_VIDEO,
     "images.xml": '<annotations><image name="a.png" width="64" height="48"><polygon label="text" '
     f'points="1,2;41,2;41,12">{TEXT}</polygon></image></annotations>',

@@ -78,7 +78,7 @@ class Detection(_Api, stubs.DetectionServiceServicer):
 class Points(_Api, stubs.PointsServiceServicer):
     def load(self) -> None:
         if self._config.allow_cotracker:
-            Trackers(Tracking(points="cotracker", carrier_calls=0)).check()
+            Trackers(Tracking(points="cotracker")).check()
 
     async def Track(self, request: pb.TrackRequest, context: Context) -> pb.TrackResponse:
         return await self._run(self._track, request)

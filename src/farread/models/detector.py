@@ -7,11 +7,11 @@ import numpy as np
 
 from farread.arrays import Floats, Image, Quad
 from farread.geometry.kernels import box_of
-from farread.geometry.quads import clockwise
+from farread.geometry.quads import clockwise, window_of
 from farread.models.engines.choice import open_network
 from farread.models.engines.protocol import SINGLY, Pace
 from farread.models.protocols import Detection
-from farread.models.settings import STOCK, DetectorSettings
+from farread.models.settings import STOCK
 
 STRIDE_PX = 32
 """The network takes only multiples of this."""
@@ -24,14 +24,11 @@ MIN_KERNEL_PX = 3
 
 
 class OnnxDetector:
-    def __init__(
-        self, model: bytes, pace: Pace = SINGLY, settings: DetectorSettings = STOCK
-    ) -> None:
+    def __init__(self, model: bytes, pace: Pace = SINGLY) -> None:
         self._network = open_network(model, pace, has_few_shapes=True)
-        self._settings = settings
 
     def detect(self, image: Image, min_score: float) -> list[Detection]:
-        return find_boxes(self.probabilities(image), min_score, self._settings)
+        return find_boxes(self.probabilities(image), min_score)
 
     def probabilities(self, image: Image) -> Floats:
         """For each pixel, how likely it lies in a kernel: float32 (height, width)."""
@@ -46,16 +43,14 @@ class OnnxDetector:
         height, width = image.shape[:2]
         below, right = -height % STRIDE_PX, -width % STRIDE_PX
         padded = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_REPLICATE)
-        output = self._network(self._settings.normalisation.apply(padded)[None])
+        output = self._network(STOCK.normalisation.apply(padded)[None])
         return output[0, 0, :height, :width]
 
 
-def find_boxes(
-    probabilities: Floats, min_score: float, settings: DetectorSettings = STOCK
-) -> list[Detection]:
+def find_boxes(probabilities: Floats, min_score: float) -> list[Detection]:
     """The boxes in a probability map, best first."""
     # Contours run through pixel centres. Growing the mask right and down puts them on its edges.
-    likely = (probabilities > settings.pixel_threshold).astype(np.uint8)
+    likely = (probabilities > STOCK.pixel_threshold).astype(np.uint8)
     marked = cv2.dilate(likely, np.ones((2, 2), np.uint8))
     found = []
     for contour in cv2.findContours(marked, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
@@ -64,14 +59,13 @@ def find_boxes(
             continue
         kernel = clockwise(cv2.boxPoints(bounds))
         if (score := _mean_inside(probabilities, kernel)) >= min_score:
-            box = np.clip(box_of(kernel, settings.unclip_ratio), 0, probabilities.shape[::-1])
+            box = np.clip(box_of(kernel, STOCK.unclip_ratio), 0, probabilities.shape[::-1])
             found.append(Detection(box.astype(np.float32), score))
     return sorted(found, key=lambda detection: -detection.score)
 
 
 def _mean_inside(values: Floats, quad: Quad) -> float:
-    left, top = np.maximum(np.floor(quad.min(0)), 0).astype(int)
-    right, bottom = np.ceil(quad.max(0)).astype(int)
+    left, top, right, bottom = window_of(quad, *values.shape[::-1])
     window = values[top : bottom + 1, left : right + 1]
     mask = np.zeros(window.shape, np.uint8)
     cv2.fillConvexPoly(mask, (quad - (left, top)).astype(np.int32), 1)

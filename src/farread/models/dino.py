@@ -18,6 +18,7 @@ from farread.errors import InputError
 from farread.geometry.kernels import padded
 from farread.geometry.quads import ious, rectangle, stack
 from farread.models.bundle import unbundle
+from farread.models.engines.protocol import SINGLY, Pace
 from farread.models.protocols import Detection
 from farread.models.settings import PADDLEOCR as IMAGENET
 from farread.stopping import check_stop
@@ -36,7 +37,7 @@ MIN_SIDE_PX = 320
 
 
 class Dino:
-    def __init__(self, model: bytes, *_pace_and_settings: object) -> None:
+    def __init__(self, model: bytes, _pace: Pace = SINGLY) -> None:
         transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:

@@ -8,13 +8,12 @@ from pathlib import Path
 from farread.models.bundle import CONFIG, config_of, is_bundle
 from farread.models.engines.protocol import SINGLY, Pace
 from farread.models.protocols import Detector
-from farread.models.settings import STOCK, DetectorSettings
 
 
 @dataclass(frozen=True)
 class Family:
     detector: str
-    """A `Detector` that is made from a model's bytes, a pace and settings."""
+    """A `Detector` that is made from a model's bytes and a `Pace`."""
     pupil: str
     """A `Pupil` that is made from a model's bytes, scenes and training settings."""
 
@@ -33,11 +32,9 @@ def family_of(model: bytes) -> Family:
     return FROM_TRANSFORMERS[json.loads(config_of(model))["model_type"]]
 
 
-def open_detector(
-    model: bytes, pace: Pace = SINGLY, settings: DetectorSettings = STOCK
-) -> Detector:
+def open_detector(model: bytes, pace: Pace = SINGLY) -> Detector:
     kind = pkgutil.resolve_name(f"farread.{family_of(model).detector}")
-    detector: Detector = kind(model, pace, settings)
+    detector: Detector = kind(model, pace)
     return detector
 
 

@@ -10,7 +10,6 @@ from farread.models.engines.protocol import SINGLY, Pace
 from farread.models.families import is_transformers_folder, is_transformers_name, open_detector
 from farread.models.files import ModelFile, Role, read_model_file, read_transformers_folder
 from farread.models.reader import OnnxReader
-from farread.models.settings import STOCK, DetectorSettings
 from farread.models.spotter import Spotter
 
 BUILTIN = "builtin"
@@ -24,8 +23,8 @@ class ModelPair:
     detector: bytes = field(repr=False)
     reader: bytes = field(repr=False)
 
-    def spotter(self, pace: Pace = SINGLY, settings: DetectorSettings = STOCK) -> Spotter:
-        return Spotter(open_detector(self.detector, pace, settings), OnnxReader(self.reader, pace))
+    def spotter(self, pace: Pace = SINGLY) -> Spotter:
+        return Spotter(open_detector(self.detector, pace), OnnxReader(self.reader, pace))
 
 
 def find_pair(detector: str | None, reader: str | None) -> ModelPair:

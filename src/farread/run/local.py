@@ -27,7 +27,7 @@ def run_locally(
 
 
 def _title(phase: Phase) -> str:
-    return phase[len(phase) // 2][0].title
+    return ", ".join(stage[0].title for stage in phase[:2])
 
 
 class _Tally:

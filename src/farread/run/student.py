@@ -30,6 +30,7 @@ class StudentCard:
     reader: Lineage
     """The files that this card speaks of."""
     settings: DetectorSettings
+    """What it is calibrated for, for those who run it elsewhere."""
     deploy_size: int
     verdict: Verdict
     trained_on: tuple[Stretch, ...]

@@ -39,11 +39,9 @@ def load(model: PathName | None = None, *, reader: PathName | None = None) -> Sp
 def open_spotter(model: PathName | None, reader: PathName | None, pace: Pace) -> Spotter:
     files = find_files(as_name(model, "FARREAD_TEACHER"), as_name(reader, "FARREAD_READER"))
     pair, folder = ModelPair(*(file.content for file in files)), files[0].path.parent
-    if (card := card_of(files[0])) is None:
-        return pair.spotter(pace)
-    if card.verdict.outcome != "better":
+    if (card := card_of(files[0])) and card.verdict.outcome != "better":
         logger.warning("%s is %s: %s", folder, card.verdict.outcome, card.verdict.reason)
-    return pair.spotter(pace, card.settings)
+    return pair.spotter(pace)
 
 
 def detect(
