@@ -19,7 +19,6 @@ from farread.run.folder import RunFolder
 from farread.run.rounds import Round
 from farread.run.scenes import load_scenes
 from farread.training.loop import Trainer
-from farread.training.pupils.detector import ECHO_STEPS
 from farread.training.teaching import pupil_for
 from timing.bench import Bench
 from timing.meters import command_line, heading, row, seconds
@@ -51,7 +50,7 @@ def brief_learn(bench: Bench) -> None:
 
 
 def _training(path: Path) -> None:
-    """The two take turns, a few steps at a time, so that the machine's drift hits both."""
+    """A whole round. The two take turns, so that the machine's drift hits both."""
     run, settings, device = RunFolder(path), Training(), best_device()
     scenes = load_scenes(run.store, Round(run.read_job(), run.store).training)
     pupil = pupil_for(run.teacher().detector, scenes, settings)
@@ -65,11 +64,13 @@ def _training(path: Path) -> None:
             yield loss.item()
 
     steps = {"ours": Trainer(pupil, settings).run(lambda _: None), "bare": bare_steps()}
-    taken, turns = dict.fromkeys(steps, 0.0), ECHO_STEPS
-    for turn, name in itertools.product(range(turns + 1), steps):
-        taken[name] += bool(turn) * seconds(list, itertools.islice(steps[name], 4))
+    counts, turns = {"ours": 20, "bare": 5}, settings.steps // 20
+    next(steps["bare"])  # torch's first pass is slow
+    pace = dict.fromkeys(steps, 0.0)
+    for _, name in itertools.product(range(turns), steps):
+        pace[name] += seconds(list, itertools.islice(steps[name], counts[name])) / counts[name]
     heading("Training", "steps a second", "the bare passes'", "ratio")
-    row(4 * turns / taken["ours"], 4 * turns / taken["bare"], taken["bare"] / taken["ours"])
+    row(turns / pace["ours"], turns / pace["bare"], pace["bare"] / pace["ours"])
 
 
 def _student(bench: Bench, student: ModelPair) -> None:

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import gc
 import logging
 import os
 import platform
@@ -52,6 +53,12 @@ def keep_freed_memory() -> None:
         trim_threshold, mmap_threshold, libc = -1, -3, ctypes.CDLL(None)
         libc.mallopt(mmap_threshold, 32 * 2**20)
         libc.mallopt(trim_threshold, 2**30)
+
+
+def give_back_freed_memory() -> None:
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def wants_cuda() -> bool:

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -76,3 +77,17 @@ def test_lanes_keep_the_order_and_read_only_a_little_ahead(monkeypatch):
     squares = hardware.in_lanes(lambda n: n * n, items)
     assert [next(squares) for _ in range(5)] == [0, 1, 4, 9, 16]
     assert next(items) <= 9
+
+
+def test_many_lanes_can_make_their_first_calls_at_once():
+    script = """if True:
+        import sys, numpy
+        from farread.hardware import in_lanes
+        from farread.models.engines.protocol import IN_BULK
+        from farread.models.pair import find_pair
+        sys.setswitchinterval(1e-6)
+        spot = find_pair("builtin", None).spotter(IN_BULK)
+        print(len(list(in_lanes(spot, [numpy.zeros((32, 32, 3), "uint8")] * 8))))
+    """
+    command, env = [sys.executable, "-c", script], os.environ | {"OMP_NUM_THREADS": "4"}
+    assert subprocess.check_output(command, env=env, timeout=60).strip() == b"8"

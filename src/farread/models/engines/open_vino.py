@@ -16,6 +16,9 @@ CONVERTER = "openvino.tools.ovc"
 
 KEPT_SHAPES = 4
 
+_BINDING = threading.Lock()
+"""The Python binding can deadlock if two threads are the first to hand it an array."""
+
 
 def _import_without_telemetry() -> Any:
     """The package imports its converter if it can, which reports each import to Intel."""
@@ -48,15 +51,17 @@ class OpenVino:
         self.input_height: int | None = height.get_length() if height.is_static else None
         self.is_on_gpu = False
         self._fixes_shapes = has_few_shapes and pace.is_rough
-        compile_for = partial(_compile, core, graph, settings)
-        self._compiled, self._lock = lru_cache(KEPT_SHAPES)(compile_for), threading.Lock()
+        self._compiled = lru_cache(KEPT_SHAPES)(partial(_compile, core, graph, settings))
 
     def __call__(self, batch: Floats) -> Floats:
         check_stop()
-        with self._lock:
+        with _BINDING:
             compiled, idle = self._compiled(batch.shape if self._fixes_shapes else None)
             request = idle.pop() if idle else compiled.create_infer_request()
-        output: Floats = request.infer(batch, share_inputs=True)[0]
+            request.start_async(batch, share_inputs=True)
+        request.wait()
+        with _BINDING:
+            output: Floats = request.get_output_tensor(0).data.copy()
         idle.append(request)
         return output
 

@@ -13,7 +13,7 @@ import msgspec
 import psutil
 
 from farread.errors import InputError
-from farread.hardware import cores, wants_cuda
+from farread.hardware import cores, give_back_freed_memory, wants_cuda
 from farread.run.crew import messages
 from farread.run.store import FolderStore
 from farread.run.tasks import Task
@@ -46,6 +46,8 @@ class Crew:
             for chain in chains:
                 worker.do_chain(chain, on_progress)
             return
+        if not self._helpers:
+            give_back_freed_memory()  # such as what the last round's training took
         self._helpers += [self._start() for _ in range(count - len(self._helpers))]
         remaining, begin = iter(chains), messages.Begin(cores() // count)
         with ThreadPoolExecutor(count) as pool:
