@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from footage import encode
+from footage import cut_off, encode
 from support import run_farread
 
 import farread
@@ -41,6 +41,7 @@ def test_a_dry_run_on_footage_with_no_text_says_so(tmp_path):
     [
         *(("a.mp4", "libx264"), ("a.ts", "libx264"), ("a.mov", "libx265")),
         *(("a.webm", "libvpx-vp9"), ("a.avi", "mjpeg"), ("a.avi", "libx264")),
+        ("a.h264", "libx264"),
     ],
 )
 def test_an_excerpt_has_the_videos_own_frames_from_about_its_start(tmp_path, name, codec):
@@ -54,6 +55,13 @@ def test_an_excerpt_has_the_videos_own_frames_from_about_its_start(tmp_path, nam
     assert abs(len(part) - 30) <= 4
     assert abs((start := whole.index(part[0])) - 45) <= 15
     assert part[:26] == whole[start : start + 26]
+
+
+def test_the_lost_end_of_a_file_gives_no_excerpt(tmp_path):
+    noise = np.random.default_rng(0).integers(256, size=(90, 64, 96, 3), dtype=np.uint8)
+    video = encode(tmp_path / "a.mp4", noise, muxing={"movflags": "frag_keyframe"}, g="15")
+    cut_off(video, 0.001)
+    assert write_excerpt(Source(video), 3, 2, tmp_path / "excerpt") is None
 
 
 def test_excerpts_are_spread_over_long_and_short_files_and_never_repeat(tmp_path):

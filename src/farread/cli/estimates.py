@@ -20,7 +20,7 @@ def describe_estimate(found: Estimate) -> list[str]:
         f"{_about(found.far_labels)} of them far",
     ]
     if not found.tracks:
-        lines.append("The sample has no legible text that moves. Any that the rest has adds time.")
+        lines.append("The sample has nothing to learn from: no legible text that moves.")
     if total.disk_bytes > found.free_bytes:
         lines.append(f"That will NOT fit: the run's disk has {_size(found.free_bytes)} free.")
     return [*lines, "Nothing was written. Leave out --dry-run to start."]

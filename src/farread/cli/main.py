@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -53,6 +54,7 @@ def _run(verb: str, options: dict[str, Any]) -> int:
     keep_freed_memory()
     if options.pop("dry_run", False):
         verb, options["train"] = "estimate", verb == "learn"
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so its excerpts are removed
     print(summarise(getattr(farread, verb)(**options)))
     return 0
 

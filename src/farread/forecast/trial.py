@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from farread.errors import InputError
 from farread.recipe import Recipe
 from farread.run.crew.leader import crew_size
 from farread.run.folder import RunFolder
@@ -45,12 +46,15 @@ def run_trial(
     """`lengths` are in seconds. `folder` gets the excerpts and their run."""
     run, size = RunFolder(folder / "run"), crew_size()
     excerpts = (
-        Named(write_excerpt(source, start, EXCERPT_SECONDS, folder / str(number)), False, "")
+        Named(excerpt, held_out=False, fault="")
         for number, (source, start) in enumerate(_spread(lengths))
+        if (excerpt := write_excerpt(source, start, EXCERPT_SECONDS, folder / str(number)))
     )
 
     def label(count: int) -> tuple[Job, float]:
         footage = survey(list(itertools.islice(excerpts, count)), progress=False)
+        if not (footage.inputs or run.exists):
+            raise InputError(f"{next(iter(lengths)).path}: no excerpt can be cut for a dry run")
         job, start = update_job(run, footage, teacher, recipe, None), time.perf_counter()
         run_locally(job, run.store, "labels", SourceFinder(job, footage.sources), progress)
         return job, time.perf_counter() - start

@@ -44,7 +44,7 @@ def estimate(
     lengths = dict(zip(sources, in_lanes(length_seconds, sources), strict=True))
     disk = next(path for path in (run.path, *run.path.absolute().parents) if path.exists())
     free_bytes = shutil.disk_usage(disk).free
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(prefix="farread-") as folder:
         whole = replace(chosen, models=models)
         trial = run_trial(lengths, whole, asked.recipe, Path(folder), progress)
         return scale_up(trial, lengths, train, free_bytes)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from farread.errors import InputError
+from farread.models.engines.choice import may_use_cuda
 from farread.paths import PathName, PathNames, as_name, as_paths
 from farread.recipe import Recipe, deployed_at, find_recipe, with_mask
 from farread.run.folder import RunFolder
@@ -40,6 +41,7 @@ def check_request(
     """It writes nothing."""
     settings = choose_recipe(run := RunFolder(out), recipe, deploy_size, mask)
     run.check_usable()
+    may_use_cuda()
     if not (paths := as_paths(videos)):
         raise InputError("no input was named")
     footage = open_footage(paths, as_paths(holdout), settings.labelling.mask)
