@@ -38,11 +38,15 @@ def start(command, file_bytes=resource.RLIM_INFINITY):
     return psutil.Popen(command, text=True, env=TWO_CORES, preexec_fn=prepare, **pipes)
 
 
-def wait_for_more(run, process, count):
-    wanted = len(artifacts(run)) + count
-    while len(artifacts(run)) < wanted:
+def wait_until(process, is_time):
+    while not is_time():
         assert process.poll() is None, process.stderr.read()
         time.sleep(0.01)
+
+
+def wait_for_more(run, process, count):
+    wanted = len(artifacts(run)) + count
+    wait_until(process, lambda: len(artifacts(run)) >= wanted)
 
 
 def test_ctrl_c_kills_and_failed_writes_lose_nothing_and_change_nothing(streets, tmp_path):
@@ -65,9 +69,8 @@ def test_ctrl_c_kills_and_failed_writes_lose_nothing_and_change_nothing(streets,
     with pytest.raises(farread.InputError, match="labelling has not finished"):
         farread.export(run, tmp_path / "labels")
 
-    wait_for_more(run, process := start(label), 1)
-    for helper in process.children():
-        helper.kill()
+    wait_until(process := start(label), lambda: len(process.children()) == 2)
+    process.children()[0].kill()
     status, errors = ended(process)
     assert (status, "a helper process ended with status -9" in errors) == (1, True)
 
@@ -80,10 +83,7 @@ def test_ctrl_c_kills_and_failed_writes_lose_nothing_and_change_nothing(streets,
     status, errors = ended(start(label, file_bytes=2**16))
     assert (status, f"farread: {run}/artifacts/" in errors) == (1, True)
 
-    process = start(learn)
-    while not any(run.glob("artifacts/checkpoints/*/state.safetensors")):
-        assert process.poll() is None
-        time.sleep(0.01)
+    wait_until(process := start(learn), lambda: any(run.glob("artifacts/checkpoints/*/state.*")))
     process.kill()
     ended(process)
 
