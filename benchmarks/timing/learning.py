@@ -1,7 +1,6 @@
 """`learn`: its time and memory, the quality of what it makes, and the pace of its training."""
 
 import itertools
-import statistics
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -76,7 +75,7 @@ def _training(path: Path) -> None:
 def _student(bench: Bench, student: ModelPair) -> None:
     heading("A 720p frame", "", "network, ms", "detecting and reading, ms", "reading's share")
     images, pairs = bench.reel("720p-short").some_frames(25), (bench.models, student)
-    turns = [[bare_detector_seconds(pair.detector, images[0]) for pair in pairs] for _ in range(3)]
+    turns = [[bare_detector_seconds(pair.detector, images[0]) for pair in pairs] for _ in range(5)]
     for who, pair, times in zip(
         ("teacher", "student"), pairs, zip(*turns, strict=True), strict=True
     ):
@@ -86,4 +85,4 @@ def _student(bench: Bench, student: ModelPair) -> None:
         finding = time.perf_counter() - start
         reading = seconds(list, map(read_boxes, itertools.repeat(spotter.reader), images, found))
         whole = finding + reading
-        row(who, 1000 * statistics.median(times), 1000 * whole / len(images), reading / whole)
+        row(who, 1000 * min(times), 1000 * whole / len(images), reading / whole)
