@@ -85,6 +85,14 @@ def test_reading_backward_decodes_little_twice_and_holds_only_what_fits(tmp_path
     assert 60 <= len(made) <= 75
 
 
+def test_dropped_frames_free_their_decoder_at_once(tmp_path):
+    frames = open_frames(write_pan(tmp_path / "a.mp4"))
+    frames.at(30)
+    (cursor,) = map(weakref.ref, frames._cursors.values())
+    del frames
+    assert cursor() is None
+
+
 def test_a_read_that_fails_is_not_taken_for_the_end_of_the_file(tmp_path):
     path, stop = write_pan(tmp_path / "a.mp4"), threading.Event()
 

@@ -65,13 +65,17 @@ class Cursor:
                 landed = bisect.bisect_left(stamps, first.stamp)
                 if landed <= key and stamps[landed] == first.stamp:
                     start = self._timeline.keyframes[landed]
-                    return self._numbered(itertools.chain([first], frames), start)
-        return self._numbered(decode(self._source), 0)
+                    return _numbered(itertools.chain([first], frames), start, self._timeline)
+        return _numbered(decode(self._source), 0, self._timeline)
 
-    def _numbered(self, frames: Iterator[Frame], start: int) -> Iterator[tuple[int, Frame]]:
-        stamps = self._timeline.stamps
-        for number, frame in enumerate(frames, start):
-            if not stamps:
-                yield number, frame
-            elif frame.stamp is not None and stamps[0] <= frame.stamp <= stamps[-1]:
-                yield bisect.bisect_left(stamps, frame.stamp), frame
+
+def _numbered(
+    frames: Iterator[Frame], start: int, timeline: Timeline
+) -> Iterator[tuple[int, Frame]]:
+    """Not a method: the cycle would keep a dropped cursor's decoder, and all its buffers."""
+    stamps = timeline.stamps
+    for number, frame in enumerate(frames, start):
+        if not stamps:
+            yield number, frame
+        elif frame.stamp is not None and stamps[0] <= frame.stamp <= stamps[-1]:
+            yield bisect.bisect_left(stamps, frame.stamp), frame

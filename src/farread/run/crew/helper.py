@@ -13,7 +13,7 @@ import cv2
 import msgspec
 
 from farread.errors import InputError
-from farread.hardware import keep_freed_memory
+from farread.hardware import give_back_freed_memory, keep_freed_memory
 from farread.run.crew import messages
 from farread.run.store import FolderStore
 from farread.run.worker import Keep, Worker
@@ -35,6 +35,7 @@ class Helper(logging.Handler):
                     os.environ["OMP_NUM_THREADS"] = str(cores)
                     cv2.setNumThreads(cores)
                     worker = Worker(self._store, functools.lru_cache(4)(self._find), Keep())
+                    give_back_freed_memory()
                 case messages.Do() as order:
                     self._do(worker, order).send(self._pipe)
 
